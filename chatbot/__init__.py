@@ -1,0 +1,1 @@
+"""A chatbot with a memory, built on Memory Networks."""

@@ -1,0 +1,1 @@
+"""The knowledge MemNN, which answers from packs of triples."""

@@ -1,0 +1,1 @@
+"""The user's facts: their store, index, import and export."""

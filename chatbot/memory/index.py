@@ -1,0 +1,118 @@
+"""Word hashing: for each hashed word stem, the facts that hold it, in the order told."""
+
+import re
+import sqlite3
+import unicodedata
+import zlib
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+import Stemmer
+
+INDEX_SCHEMA = """CREATE TABLE postings (
+    term INTEGER NOT NULL, fact INTEGER NOT NULL, PRIMARY KEY (term, fact)
+) WITHOUT ROWID"""
+
+NEWEST = 1 << 62
+THIRD_PERSON = frozenset({"he", "she", "they", "him", "her", "them", "his", "hers", "their", "it", "its"})
+_UNINFORMATIVE = THIRD_PERSON | frozenset(
+    re.findall(
+        r"\w+",
+        """a an the and or but of to in on at by for from with as into is are was were be been am do does did
+        has have had that this these those there then s t d ll m re ve what which who whom whose where when
+        how why whats wheres whos so not would will can i me my mine we our us you your""",
+    )
+)
+_WORD = re.compile(r"[^\W_]+")
+_ACCENT = re.compile("[\u0300-\u036f]")
+# How many facts back a pronoun's referent is looked for, and how many postings a pair look-up may walk.
+_REFERENT_REACH = 2
+_PAIR_REACH = 3000
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
+
+
+@lru_cache(maxsize=1 << 16)
+def term_of(word: str) -> int:
+    return zlib.crc32(Stemmer.Stemmer("english", 0).stemWord(word).encode()) >> 1
+
+
+def informative(words: Iterable[str]) -> list[str]:
+    return [word for word in dict.fromkeys(words) if word not in _UNINFORMATIVE]
+
+
+def terms_of(text: str) -> set[int]:
+    return set(map(term_of, informative(words_of(text))))
+
+
+def refers_back(text: str) -> bool:
+    return not THIRD_PERSON.isdisjoint(words_of(text))
+
+
+class WordIndex:
+    """Works on a connection that has `facts (id, text)` and `postings`, inside its owner's transactions."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._db = connection
+
+    def add(self, first: int, last: int) -> None:
+        """Indexes the stored facts with ids from `first` to `last`."""
+        self._db.executemany("INSERT OR IGNORE INTO postings VALUES (?, ?)", self._postings(first, last))
+
+    def remove(self, first: int, last: int) -> None:
+        """Undoes `add`; call it while the facts, and those just before them, are still as they were."""
+        self._db.executemany("DELETE FROM postings WHERE term = ? AND fact = ?", self._postings(first, last))
+
+    def reach(self, fact: int) -> int:
+        """The last id whose postings depend on this fact: re-index up to it when the fact changes."""
+        return max([fact, *self.following(fact, _REFERENT_REACH)])
+
+    def _postings(self, first: int, last: int) -> list[tuple[int, int]]:
+        # "She moved to Norby" is also filed under the words before it, where her name is.
+        start = min([first, *self.preceding(first, _REFERENT_REACH)])
+        rows = self._db.execute(
+            "SELECT id, text FROM facts WHERE id BETWEEN ? AND ? ORDER BY id", (start, last)
+        )
+        postings: list[tuple[int, int]] = []
+        before: list[tuple[set[int], bool]] = []
+        for fact, text in rows:
+            own, refers = terms_of(text), refers_back(text)
+            if fact >= first:
+                terms, reaching = own, refers
+                for earlier, earlier_refers in reversed(before):
+                    if reaching:
+                        terms, reaching = terms | earlier, earlier_refers
+                postings += [(term, fact) for term in terms]
+            before = [*before, (own, refers)][-_REFERENT_REACH:]
+        return sorted(postings)
+
+    def _ids(self, query: str, *arguments: int) -> list[int]:
+        return [fact for (fact,) in self._db.execute(query, arguments)]
+
+    def preceding(self, fact: int, limit: int) -> list[int]:
+        return self._ids("SELECT id FROM facts WHERE id < ? ORDER BY id DESC LIMIT ?", fact, limit)
+
+    def following(self, fact: int, limit: int) -> list[int]:
+        return self._ids("SELECT id FROM facts WHERE id > ? ORDER BY id LIMIT ?", fact, limit)
+
+    def holding(self, term: int, limit: int, before: int = NEWEST) -> list[int]:
+        """Newest first."""
+        query = "SELECT fact FROM postings WHERE term = ? AND fact < ? ORDER BY fact DESC LIMIT ?"
+        return self._ids(query, term, before, limit)
+
+    def holding_after(self, term: int, limit: int, after: int = 0) -> list[int]:
+        """Oldest first."""
+        query = "SELECT fact FROM postings WHERE term = ? AND fact > ? ORDER BY fact LIMIT ?"
+        return self._ids(query, term, after, limit)
+
+    def holding_both(self, rarer: int, other: int, limit: int) -> list[int]:
+        """Newest first, among the newest few thousand facts that hold the rarer term."""
+        query = """SELECT fact FROM (SELECT fact FROM postings WHERE term = ? ORDER BY fact DESC LIMIT ?) AS a
+            WHERE EXISTS (SELECT 1 FROM postings WHERE term = ? AND fact = a.fact) LIMIT ?"""
+        return self._ids(query, rarer, _PAIR_REACH, other, limit)
+
+    def texts(self, facts: Collection[int]) -> dict[int, str]:
+        query = f"SELECT id, text FROM facts WHERE id IN ({','.join('?' * len(facts))})"
+        return dict(self._db.execute(query, tuple(facts)))

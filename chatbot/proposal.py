@@ -1,0 +1,49 @@
+"""What a memory network says about one question, and how it got there."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Source = Literal["story", "knowledge"]
+
+
+@dataclass(frozen=True)
+class Support:
+    """A fact with the score that a hop gave it. `id` counts within the memory, or within `pack`."""
+
+    id: int
+    text: str
+    score: float
+    source: Source = "story"
+    pack: str | None = None
+
+
+@dataclass(frozen=True)
+class Hop:
+    """One look at a memory: the facts that were weighed, best first, and those chosen."""
+
+    candidates: tuple[Support, ...]
+    chosen: tuple[Support, ...]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One network's best answer, or None, with the chance that it is right."""
+
+    source: Source
+    answer: str | None = None
+    confidence: float = 0.0
+    hops: tuple[Hop, ...] = ()
+    # The story network found a name, but the question asks for something that a pack knows about it.
+    bridge: str | None = None
+
+    @property
+    def supports(self) -> tuple[Support, ...]:
+        return tuple(fact for hop in self.hops for fact in hop.chosen)
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """An earlier question, to which a follow-up may refer."""
+
+    question: str
+    answer: str | None

@@ -1,0 +1,1 @@
+"""The story MemNN, which answers from what the user told it."""

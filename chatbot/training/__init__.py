@@ -1,0 +1,1 @@
+"""Builds every shipped checkpoint. Needs the `train` extra."""

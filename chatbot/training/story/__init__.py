@@ -1,0 +1,1 @@
+"""The story MemNN in torch, its data and its export."""

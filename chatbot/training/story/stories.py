@@ -1,0 +1,38 @@
+"""The form that every source of training stories takes."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["unknown", "span", "list", "word", "bridge"]
+
+
+@dataclass(frozen=True)
+class Question:
+    """A question with its answer and its gold supports.
+
+    By `kind`, `answer` holds nothing (unknown); one exact stretch of a support (span); several (list);
+    a word that is not copied: yes, no, maybe, nothing, or a count in digits (word); or a stretch that names
+    what a knowledge pack must be asked about (bridge).
+
+    `hops` holds indices into the story's facts. The first hop is found from the question, each later one
+    from the hop before. An unknown answer has no hops, or the start of a chain that leads nowhere.
+    """
+
+    text: str
+    told: int  # how many facts came before it
+    kind: Kind = "unknown"
+    answer: tuple[str, ...] = ()
+    hops: tuple[tuple[int, ...], ...] = ()
+    tag: str = ""
+
+    @property
+    def supports(self) -> list[int]:
+        return sorted({fact for hop in self.hops for fact in hop})
+
+
+@dataclass(frozen=True)
+class Story:
+    """Questions are in the order asked: a follow-up comes right after the question that it leans on."""
+
+    facts: tuple[str, ...]
+    questions: tuple[Question, ...]
