@@ -1,0 +1,230 @@
+"""The engine. The screen, the command line and replay are thin fronts over `Chat`."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from chatbot.errors import ChatbotError
+from chatbot.locations import user_home
+from chatbot.memory import corrections, exporting, facts, history, transcript
+from chatbot.memory.database import Database
+from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
+from chatbot.messages import receive
+from chatbot.models import Answerer, Cutter, Models
+from chatbot.results import Answer, Fact, Imported, Reply, Undone
+from chatbot.text import MOST_MESSAGE_CHARACTERS, as_fact, check_encoding, check_length
+
+if TYPE_CHECKING:
+    from chatbot.segmenter import Segment
+
+PathLike = str | os.PathLike[str]
+
+
+class Chat:
+    """A conversation with one memory.
+
+        with Chat() as chat:
+            chat.tell("I left my keys in the blue bowl.")
+            print(chat.ask("Where are my keys?").answer)
+
+    `memory` is a name, or None for a throwaway memory that never touches the disk. `home` is the folder of
+    memories and packs. `segmenter` and `answerer` stand in for the shipped models, which load on first use.
+
+    Any method may be called from any thread, and several processes may share a memory. A change is on the
+    disk when its method returns. A failure raises `ChatbotError` and changes nothing.
+    """
+
+    def __init__(
+        self,
+        memory: str | None = DEFAULT_MEMORY,
+        *,
+        home: PathLike | None = None,
+        segmenter: Cutter | None = None,
+        answerer: Answerer | None = None,
+    ) -> None:
+        self.home = user_home() if home is None else Path(home)
+        self._models = Models(self.home, segmenter, answerer)
+        self._database = self._open(memory)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._database.close()
+
+    # Talking
+
+    def tell(self, message: str) -> Reply:
+        """Stores the message's statements and answers its questions, each from the facts before it."""
+        return receive(self._database, self._models, message, self._segments(message))
+
+    def send_question(self, message: str) -> Reply:
+        """Like `tell`, but the last segment is a question however it is worded."""
+        *before, last = self._segments(message)
+        return receive(self._database, self._models, message, [*before, replace(last, kind="question")])
+
+    def ask(self, question: str) -> Answer:
+        """The last answer of `send_question`."""
+        return self.send_question(question).answers[-1]
+
+    def cut(self, text: str) -> list[Segment]:
+        """How `tell` would cut the text, with offsets into it. Stores nothing and waits for no answer."""
+        check_length(text, MOST_MESSAGE_CHARACTERS, "the message")
+        check_encoding(text)
+        return self._models.cut(text) if text.strip() else []
+
+    def load_models(self) -> None:
+        """Loads the models now, so that the first message need not wait for them."""
+        self._models.segmenter()
+        self._models.answerer()
+
+    # Looking
+
+    def facts(
+        self,
+        words: str = "",
+        *,
+        limit: int | None = None,
+        before: int | None = None,
+        after: int | None = None,
+    ) -> list[Fact]:
+        """The facts that contain all the words, whole or in part, in the order told.
+
+        `before` and `after` are fact ids. `limit` keeps the newest matches or, with `after`, the oldest.
+        """
+        with self._database.read() as db:
+            return facts.find(db, words, limit, before, after)
+
+    def each_fact(self, words: str = "") -> Iterator[Fact]:
+        """Like `facts`, without holding them all at once."""
+        return facts.each(self._database, words)
+
+    def fact(self, fact: int) -> Fact:
+        with self._database.read() as db:
+            return facts.get(db, fact)
+
+    def count(self) -> int:
+        with self._database.read() as db:
+            return facts.count(db)
+
+    def transcript(self, limit: int | None = 50, *, before: int | None = None) -> list[Reply]:
+        """The newest replies, or those before a reply's id, oldest first.
+
+        It shows facts as they now stand, so read it again after a correction.
+        """
+        with self._database.read() as db:
+            return transcript.replies(db, limit, before)
+
+    def why(self) -> Answer:
+        """The latest answer, with its hops and proposals."""
+        with self._database.read() as db:
+            return transcript.latest_answer(db)
+
+    def changed_elsewhere(self) -> bool:
+        """Whether another process or `Chat` has written since the last call. Cheap enough to poll."""
+        return self._database.changed_elsewhere()
+
+    # Correcting
+
+    def store(self, text: str) -> Fact:
+        """Stores the text as one fact, whatever the segmenter would make of it."""
+        with self._database.write() as db:
+            return corrections.store(db, as_fact(text))
+
+    def keep(self, line: int | None = None) -> Fact:
+        """Stores one of `Reply.unstored` at the place where it was said; by default the latest."""
+        with self._database.write() as db:
+            return corrections.keep(db, line)
+
+    def edit(self, fact: int, text: str) -> Fact:
+        """Rewords a fact. It keeps its id, place and date."""
+        with self._database.write() as db:
+            return corrections.edit(db, fact, as_fact(text))
+
+    def split(self, fact: int, at: str | int) -> list[Fact]:
+        """Cuts a fact in two. `at` is the first words of the second part, or their character offset."""
+        with self._database.write() as db:
+            return corrections.split(db, fact, at)
+
+    def join(self, fact: int, other: int | None = None) -> Fact:
+        """Makes one fact of two neighbours; `other` is by default the fact after."""
+        with self._database.write() as db:
+            return corrections.join(db, fact, other)
+
+    def forget(self, *ids: int) -> list[Fact]:
+        """Erases facts from the disk for good, with their traces in the transcript and the input history."""
+        with self._database.write() as db:
+            return corrections.forget(db, ids)
+
+    def undo(self) -> Undone:
+        """Takes back the latest tell, import, edit, split or join. It reaches no further than a `forget`."""
+        with self._database.write() as db:
+            return corrections.undo(db)
+
+    # Keeping
+
+    def import_files(
+        self, paths: Iterable[PathLike], progress: Callable[[int, int], None] | None = None
+    ) -> Imported:
+        """Reads in text, Markdown, exports and folders: all of them, or nothing.
+
+        `progress` is called with the bytes done and their total; an exception from it cancels the import.
+        """
+        from chatbot.memory.importing import import_files
+
+        given = [paths] if isinstance(paths, str) else paths
+        files = [Path(path).expanduser() for path in given]
+        return import_files(self._database, files, self._models.cut, progress or (lambda *_: None))
+
+    def export(self, path: PathLike, *, as_json: bool = False, overwrite: bool = False) -> int:
+        """Writes every fact to a file and returns their number. `.jsonl` and `.json` imply `as_json`.
+
+        A file that is not an earlier export is replaced only with `overwrite`.
+        """
+        return exporting.write(self.each_fact(), Path(path).expanduser(), as_json, overwrite)
+
+    def input_history(self) -> list[str]:
+        """What was typed, oldest first. Read it again after a correction, which may erase some."""
+        with self._database.read() as db:
+            return history.entries(db)
+
+    def remember_input(self, typed: str) -> None:
+        """Adds a message or command to the input history. Call it before acting on the input."""
+        check_encoding(typed)
+        with self._database.write() as db:
+            history.add(db, typed)
+
+    @property
+    def memory(self) -> str | None:
+        """The open memory's name; None for a throwaway one."""
+        return self._database.path.stem if self._database.path else None
+
+    def memories(self) -> list[str]:
+        return memory_names(self.home)
+
+    def switch(self, memory: str | None) -> None:
+        """Goes on in another memory, which is made if it is new; None is a fresh throwaway one."""
+        previous, self._database = self._database, self._open(memory)
+        previous.close()
+
+    def throwaway(self) -> Chat:
+        """A second chat with an empty throwaway memory, which shares this one's models and packs."""
+        other = copy.copy(self)
+        other._database = self._open(None)
+        return other
+
+    def _open(self, memory: str | None) -> Database:
+        return Database(None if memory is None else memory_path(self.home, memory))
+
+    def _segments(self, message: str) -> list[Segment]:
+        if not (segments := self.cut(message)):
+            raise ChatbotError("the message is empty")
+        return segments

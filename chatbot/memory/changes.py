@@ -1,0 +1,48 @@
+"""The stack of changes that can be undone."""
+
+import json
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from chatbot.errors import ChatbotError
+from chatbot.memory import texts
+from chatbot.memory.facts import Entry
+from chatbot.results import Action
+
+MOST_CHANGES = 100
+
+
+class Change(NamedTuple):
+    """It made the run of facts from id `first` to id `last`, in the place of `replaced`."""
+
+    action: Action
+    first: int
+    last: int
+    replaced: tuple[Entry, ...] = ()
+
+
+def push(db: Connection, change: Change) -> None:
+    db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (*change[:3], json.dumps(change.replaced)))
+    trim(db, MOST_CHANGES)
+
+
+def pop(db: Connection) -> Change:
+    if not (row := db.execute("SELECT * FROM changes ORDER BY id DESC LIMIT 1").fetchone()):
+        raise ChatbotError("there is nothing to undo; forgetting is final, as is what came before it")
+    change_id, action, first, last, replaced = row
+    db.execute("DELETE FROM changes WHERE id = ?", (change_id,))
+    return Change(action, first, last, _entries(replaced))
+
+
+def trim(db: Connection, kept: int) -> None:
+    """Drops all but the newest changes, and erases the earlier wordings that they held."""
+    old = db.execute(
+        "SELECT id, replaced FROM changes ORDER BY id DESC LIMIT -1 OFFSET ?", (kept,)
+    ).fetchall()
+    for change_id, replaced in old:
+        texts.erase(db, (entry.text_id for entry in _entries(replaced)))
+        db.execute("DELETE FROM changes WHERE id = ?", (change_id,))
+
+
+def _entries(replaced: str) -> tuple[Entry, ...]:
+    return tuple(map(Entry._make, json.loads(replaced)))

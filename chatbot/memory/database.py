@@ -1,0 +1,182 @@
+"""A memory's SQLite file: opening, transactions, wiping, and errors in the user's words."""
+
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from chatbot.errors import ChatbotError
+from chatbot.memory import migrations
+
+_WRITER_PATIENCE_S = 600
+_WIPE_PATIENCE_S = 15
+_LARGEST_REBUILT_BYTES = 8 << 20
+_PRAGMAS = (
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "secure_delete = ON",
+    "temp_store = MEMORY",
+    "trusted_schema = OFF",
+    "cache_size = -64000",
+    "journal_size_limit = 8388608",
+)
+_DAMAGED = "is damaged and was left as it is; restore a backup, or move it away and import an export"
+_UNWRITABLE = "cannot be written; check its permissions and its folder's, or set CHATBOT_HOME"
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: "is locked by another program; close that and try again",
+    sqlite3.SQLITE_FULL: "cannot grow because the disk is full; free some space and try again",
+    sqlite3.SQLITE_IOERR: "cannot be read or written; the disk may be full or failing",
+    sqlite3.SQLITE_READONLY: _UNWRITABLE,
+    sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+}
+
+
+def _code(error: sqlite3.Error) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+class Database:
+    """One connection writes and one reads, so that looking never waits for an answer or an import."""
+
+    def __init__(self, path: Path | None) -> None:
+        self.path = path
+        self._write_lock = threading.RLock()
+        self._read_lock = threading.RLock() if path else self._write_lock
+        if path:
+            _create_privately(path)
+        with self._explained():
+            self._writer = self._reader = self._connect()
+            try:
+                self._prepare()
+            except BaseException:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        with self._write_lock, self._read_lock:
+            self._reader.close()
+            self._writer.close()
+
+    @contextmanager
+    def read(self) -> Iterator[sqlite3.Connection]:
+        with self._read_lock, self._explained():
+            if self._reader.in_transaction:  # A throwaway memory, read from inside its own write.
+                yield self._reader
+                return
+            self._reader.execute("BEGIN")
+            try:
+                yield self._reader
+            finally:
+                self._reader.rollback()
+
+    @contextmanager
+    def write(self) -> Iterator[sqlite3.Connection]:
+        with self._write_lock, self._explained():
+            try:
+                self._insist("BEGIN IMMEDIATE")
+                yield self._writer
+                self._writer.commit()
+            finally:
+                self._writer.rollback()
+            self._finish_wiping()
+
+    def changed_elsewhere(self) -> bool:
+        if not self._write_lock.acquire(blocking=False):
+            return False
+        try:
+            with self._explained():
+                seen, self._seen = self._seen, self._value("PRAGMA data_version")
+            return seen != self._seen
+        finally:
+            self._write_lock.release()
+
+    def _connect(self) -> sqlite3.Connection:
+        db = sqlite3.connect(
+            self.path or ":memory:", timeout=2, isolation_level=None, check_same_thread=False
+        )
+        try:
+            for pragma in _PRAGMAS:
+                self._insist(f"PRAGMA {pragma}", db)
+        except BaseException:
+            db.close()
+            raise
+        return db
+
+    def _prepare(self) -> None:
+        owner, found, tables = self._insist(
+            """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
+            FROM pragma_application_id, pragma_user_version"""
+        )[0]
+        if tables and owner != migrations.APPLICATION_ID:
+            raise ChatbotError(f"{self.path} is another program's database; move it away")
+        if found > len(migrations.MIGRATIONS):
+            raise ChatbotError(f"{self.path} was written by a newer chatbot; upgrade this one to open it")
+        self._insist("PRAGMA journal_mode = WAL")
+        if found < len(migrations.MIGRATIONS):
+            with self.write() as db:
+                migrations.migrate(db)
+        self._finish_wiping()
+        self._seen = self._value("PRAGMA data_version")
+        if self.path:
+            self._reader = self._connect()
+
+    def _insist(self, statement: str, db: sqlite3.Connection | None = None) -> list[tuple[int, ...]]:
+        """Waits here, not in SQLite, which would not hear Ctrl+C and does not wait for every kind of lock."""
+        deadline = time.monotonic() + _WRITER_PATIENCE_S
+        while True:
+            try:
+                return (db or self._writer).execute(statement).fetchall()
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.005)
+
+    def _value(self, query: str) -> int:
+        return self._insist(query)[0][0]
+
+    def _finish_wiping(self) -> None:
+        """Erased words live on in the log's older pages until it is emptied. A crash only delays this."""
+        asked = self._value("SELECT to_wipe FROM state")
+        if not asked or not self.path:
+            return
+        if self._value("PRAGMA page_count") * self._value("PRAGMA page_size") <= _LARGEST_REBUILT_BYTES:
+            # The words are gone without it; this frees their room and drops stale hashes of the index.
+            with suppress(sqlite3.OperationalError):
+                self._writer.execute("VACUUM")
+        deadline = time.monotonic() + _WIPE_PATIENCE_S
+        while self._value("PRAGMA wal_checkpoint(TRUNCATE)"):
+            if time.monotonic() > deadline:
+                raise ChatbotError(
+                    f"the change is saved, but erased words stay in the log of {self.path} "
+                    "while another program reads it; close that program and run any command"
+                )
+            time.sleep(0.005)
+        self._insist(f"UPDATE state SET to_wipe = 0 WHERE to_wipe = {asked:d}")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.ProgrammingError as error:
+            raise ChatbotError(f"the memory cannot be used: {error}") from error
+        except sqlite3.Error as error:
+            cause = _CAUSES.get(_code(error), _DAMAGED)
+            raise ChatbotError(f"the memory {self.path or 'in use'} {cause}") from error
+
+
+def _create_privately(path: Path) -> None:
+    """SQLite gives its log the permissions of the database."""
+    try:
+        for folder in (path.parent.parent, path.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # An existing file is not opened: closing it would drop this process's SQLite locks.
+        with suppress(FileExistsError):
+            path.touch(mode=0o600, exist_ok=False)
+    except OSError as error:
+        raise ChatbotError(
+            f"cannot keep a memory in {path.parent}: {error.strerror}; set CHATBOT_HOME to another folder"
+        ) from error

@@ -1,0 +1,49 @@
+"""The one table that holds the user's words.
+
+When SQLite moves a row between pages it can leave a copy behind, even with `secure_delete`. So rows here
+are only appended, and erased by zeros of the same length: they never move, and no second copy exists.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from sqlite3 import Connection
+
+_ACCENT = re.compile("[\u0300-\u036f]")
+
+
+def fold(text: str) -> str:
+    """The form in which text is searched: no case, no accents, plain apostrophes."""
+    return _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("’", "'")
+
+
+def _folded_if_needed(text: str) -> str | None:
+    # LIKE ignores the case of ASCII letters by itself.
+    if text.isascii() or (folded := fold(text)).encode() == text.encode().lower():
+        return None
+    return folded
+
+
+def add_all(db: Connection, texts: Sequence[str]) -> range:
+    (first,) = db.execute("SELECT coalesce(max(id), 0) + 1 FROM texts").fetchone()
+    rows = ((text_id, text, _folded_if_needed(text)) for text_id, text in enumerate(texts, first))
+    db.executemany("INSERT INTO texts VALUES (?, ?, ?)", rows)
+    return range(first, first + len(texts))
+
+
+def add(db: Connection, text: str) -> int:
+    return add_all(db, [text])[0]
+
+
+def erase(db: Connection, ids: Iterable[int]) -> None:
+    db.executemany(
+        """UPDATE texts SET text = zeroblob(length(CAST(text AS BLOB))),
+            folded = CASE WHEN folded NOT NULL THEN zeroblob(length(CAST(folded AS BLOB))) END
+            WHERE id = ?""",
+        ((text_id,) for text_id in ids),
+    )
+
+
+def wipe_after_commit(db: Connection) -> None:
+    """Has `Database` empty the log. The mark is unique, so that one process cannot clear another's."""
+    db.execute("UPDATE state SET to_wipe = random() | 1")

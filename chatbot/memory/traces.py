@@ -1,0 +1,36 @@
+"""Erases what else would give away facts that have just been removed or reworded."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
+from sqlite3 import Connection
+
+from chatbot.memory import history, texts, transcript
+from chatbot.memory.index import WordIndex, informative, term_of, words_of
+from chatbot.results import Fact
+from chatbot.text import printable
+
+
+def erase_traces(db: Connection, gone: Collection[Fact]) -> None:
+    """A typed line goes if it holds all the words of such a fact, or one that no other fact has."""
+    index = WordIndex(db)
+    vocabulary: set[str] = set()
+    by_longest_word: defaultdict[str, set[str]] = defaultdict(set)
+    for fact in gone:
+        words = words_of(fact.text) or fact.text.split()
+        vocabulary.update(words)
+        by_longest_word[max(words, key=len)].add(" ".join(words))
+    terms = set(map(term_of, informative(vocabulary)))
+
+    @cache
+    def is_orphan(word: str) -> bool:
+        return term_of(word) in terms and not index.holding(term_of(word), 1)
+
+    def betrays(line: str) -> bool:
+        words = {*words_of(line), *line.split()} | ({*words_of(printable(line))} if "\x1b" in line else set())
+        suspects = (fact for word in words & by_longest_word.keys() for fact in by_longest_word[word])
+        return any(map(is_orphan, words)) or any(words.issuperset(fact.split()) for fact in suspects)
+
+    transcript.erase_where(db, {fact.id for fact in gone}, betrays)
+    history.erase_where(db, betrays)
+    texts.wipe_after_commit(db)

@@ -1,0 +1,76 @@
+"""The learned parts as the engine sees them, each loaded when it is first needed."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from chatbot.text import unwrap
+
+if TYPE_CHECKING:
+    from chatbot.ensemble import Verdict
+    from chatbot.memory.index import WordIndex
+    from chatbot.proposal import Exchange
+    from chatbot.segmenter import Segment
+
+
+class Cutter(Protocol):
+    def cut(self, text: str) -> list[Segment]: ...
+
+
+class Answerer(Protocol):
+    def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Verdict: ...
+
+
+class _ShippedAnswerer:
+    """Both shipped networks, over the packs that the user has at the time of each question."""
+
+    def __init__(self, home: Path) -> None:
+        from chatbot.ensemble import Ensemble
+        from chatbot.knowledge.library import Library
+        from chatbot.knowledge.network import KnowledgeNetwork
+        from chatbot.story.network import StoryNetwork
+
+        self._ensemble = Ensemble(StoryNetwork(), KnowledgeNetwork(Library(home)))
+
+    def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Verdict:
+        self._ensemble.knowledge.refresh()
+        return self._ensemble.answer(question, memory, earlier)
+
+
+class Models:
+    """Cutting and answering have a lock each, so that a preview never waits for an answer."""
+
+    def __init__(self, home: Path, segmenter: Cutter | None, answerer: Answerer | None) -> None:
+        self._home, self._segmenter, self._answerer = home, segmenter, answerer
+        self._segmenter_lock, self._answerer_lock = threading.Lock(), threading.RLock()
+
+    def segmenter(self) -> Cutter:
+        with self._segmenter_lock:
+            if self._segmenter is None:
+                from chatbot.segmenter import Segmenter
+
+                self._segmenter = Segmenter()
+            return self._segmenter
+
+    def answerer(self) -> Answerer:
+        with self._answerer_lock:
+            if self._answerer is None:
+                self._answerer = _ShippedAnswerer(self._home)
+            return self._answerer
+
+    def cut(self, text: str) -> list[Segment]:
+        """Cuts text as it was typed or pasted; the offsets are into `text`."""
+        return [
+            segment
+            if segment.text == text[segment.start : segment.end]
+            else replace(segment, text=" ".join(segment.text.split()))
+            for segment in self.segmenter().cut(unwrap(text))
+        ]
+
+    def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange]) -> Verdict:
+        with self._answerer_lock:
+            return self.answerer().answer(question, memory, earlier)

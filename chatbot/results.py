@@ -1,0 +1,93 @@
+"""What the engine hands to its fronts."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from chatbot.proposal import Hop, Proposal, Source, Support
+
+Action = Literal["tell", "import", "edit", "split", "join"]
+_NEAREST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A stored fact. Its id is never given to another; `origin` is the file that it was imported from."""
+
+    id: int
+    text: str
+    told: datetime
+    origin: str | None = None
+
+
+@dataclass(frozen=True)
+class Answer:
+    """The answer to one question, and how it was reached. Story supports carry their `Fact.id`."""
+
+    question: str
+    answer: str | None
+    """Short, in the facts' own words; None for "I don't know"."""
+    phrase: str
+    """What to show a person: "In your desk", "Tomorrow (told on Monday 4 May 2026)", "I don't know"."""
+    source: Source | None
+    confidence: float
+    hops: tuple[Hop, ...]
+    """The hops of the winning proposal."""
+    proposals: tuple[Proposal, ...]
+    reason: str
+    """Why one proposal won, or none did."""
+    told: datetime | None = None
+    """When the fact was told, if the answer depends on that."""
+
+    @property
+    def supports(self) -> tuple[Support, ...]:
+        """The facts that the answer was read from, in hop order."""
+        return tuple(fact for hop in self.hops for fact in hop.chosen)
+
+    @property
+    def nearest(self) -> tuple[Support, ...]:
+        """The best few facts of each memory's first hop: what to show beside "I don't know"."""
+        first_hops = (proposal.hops[0] for proposal in self.proposals if proposal.hops)
+        return tuple(fact for hop in first_hops for fact in hop.candidates[:_NEAREST])
+
+
+@dataclass(frozen=True)
+class Line:
+    """A part of a message that was not stored. `Chat.keep(line.id)` stores it after all."""
+
+    id: int
+    text: str
+    kind: Literal["question", "small talk"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One message and all that came of it. Later replies have higher ids."""
+
+    id: int
+    at: datetime
+    message: str
+    stored: tuple[Fact, ...]
+    answers: tuple[Answer, ...]
+    unstored: tuple[Line, ...]
+    remark: str | None
+    """The reply to small talk, if the message held any."""
+
+
+@dataclass(frozen=True)
+class Undone:
+    action: Action
+    removed: tuple[Fact, ...]
+    restored: tuple[Fact, ...]
+
+
+@dataclass(frozen=True)
+class Imported:
+    files: int
+    added: int
+    known: int
+    """Facts that were left out because they had been imported before."""
+    questions: int
+    """Questions in the notes, which are not stored."""
+    other_files: int
+    """Files in the folders that are neither text nor Markdown."""
