@@ -26,6 +26,7 @@ _SHORT_POSSESSIVE = re.compile(r"\{Ss\}( [\w-]+){1,2}")
 _JUST_BEFORE = re.compile(r"\{V\}|\bprevious\b|\bbefore\b")
 _EARLIER = re.compile(r"\b(previous|old|former|earlier)\b(?= \w)")
 _UNTIL_NOW = re.compile(r" (before( \{V\}| that)?|previously)$")
+_ABOUT_THE_PAST = re.compile(r"\{?(did|was|has)\b")
 _AUXILIARY = re.compile(r"\{?(is|does|do|did|has|was|are)\b")
 
 
@@ -46,7 +47,7 @@ class Asker:
     @property
     def moves(self) -> dict[Callable[[], None], float]:
         return {
-            self.direct: 17,
+            self.direct: 15,
             self.changed: 13,
             self.told_by_pronoun: 4,
             self.reverse: 6,
@@ -55,13 +56,15 @@ class Asker:
             self.check: 10,
             self.gather: 12,
             self.count: 6,
-            self.chain: 22,
-            self.bridge: 19,
+            self.chain: 21,
+            self.long_chain: 60,
+            self.longest_chain: 90,
+            self.bridge: 38,
             self.other_attribute: 3,
-            self.other_subject: 3.5,
-            self.broken_chain: 2,
-            self.false_premise: 1.2,
-            self.general_knowledge: 1.5,
+            self.other_subject: 3.2,
+            self.broken_chain: 2.4,
+            self.false_premise: 1,
+            self.general_knowledge: 6,
         }
 
     def _word(self, options: Sequence[str], who: Mention, value: str = "") -> str:
@@ -75,6 +78,8 @@ class Asker:
             record = self.rng.choice(links)
             inner = self._refer(record.subject, depth - 1, [*avoid, record.attribute])
             phrasing = pick(self.rng, suited(record.attribute["value"], inner.mention))
+            # Few people say "the place the place she went to is next to".
+            require(inner.mention.possessive or phrasing.endswith(("{S}", "{O}")) or self.rng.random() < 0.3)
             text = fill(phrasing, inner.mention)
             mention = Mention.of(text) if _SHORT_POSSESSIVE.fullmatch(phrasing) else Mention(text, text, None)
             return Reference(mention, (*inner.hops, record.supports))
@@ -108,25 +113,33 @@ class Asker:
         """Asks for the present value."""
         chosen = reference or Reference(record.subject.mention)
         self._answer(self._word(record.attribute["ask"], chosen.mention), tag, record, chosen.hops)
-        if not reference and self.rng.random() < 0.17:
+        if not reference and self.rng.random() < 0.25:
             with suppress(Unfit):
                 self._follow_up(record)
 
     def _follow_up(self, asked: Record) -> None:
         subject = asked.subject
+        people = [value for value in asked.values if value.pronoun in ("he", "she")]
+        if len(people) == 1 and subject.pronoun not in ("he", "she") and self.rng.random() < 0.7:
+            # "Who is my dentist?", then "Where does she live?"
+            record = pick(self.rng, [r for r in self.records if r.subject == people[0]])
+            text = self._word(record.attribute["ask"], PRONOUNS[people[0].pronoun])
+            return self._answer(text, "follow-up", record, [asked.supports])
         if self.rng.random() < 0.6 and subject.pronoun not in ("", "I"):
+            require(subject.pronoun == "it" or not people)
             require(all(value.pronoun != subject.pronoun for value in asked.values))
             others = [
                 r for r in self.records + self.plot.untold[:2] if r.subject == subject and r is not asked
             ]
             record = pick(self.rng, others)
             text = self._word(record.attribute["ask"], PRONOUNS[subject.pronoun])
-            text = self.rng.choice(("", "", "", "and ")) + text
+            if not text.startswith(("tell", "remind")):
+                text = self.rng.choice(("", "", "", "and ")) + text
         else:
             others = [r for r in self.records + self.plot.untold[:2] if r.attribute is asked.attribute]
             record = pick(self.rng, [r for r in others if r.subject != subject])
             text = fill(self.rng.choice(phrasings("talk")["follow-up"]), record.subject.mention)
-        self._answer(text, "follow-up", record)
+        return self._answer(text, "follow-up", record)
 
     def direct(self) -> None:
         self._ask(pick(self.rng, [r for r in self.records if len(r.entries) == 1 and r.current]), "direct")
@@ -227,8 +240,10 @@ class Asker:
         record = pick(rng, self.records + self.plot.untold[:1])
         require(record.mentioned or self._is_silent(record))
         gone = [value for value in record.mentioned if value not in record.values]
-        rivals = [value for other in self.ledger.of(record.attribute) for value in other.values]
-        if record.current and rng.random() < 0.47:
+        rivals = [
+            v for other in self.ledger.of(record.attribute) if other is not record for v in other.values
+        ]
+        if record.current and rng.random() < 0.42:
             value = rng.choice(record.values)
         else:
             value = rng.choice(gone or rivals + [self.plot.new_value(record)])
@@ -237,17 +252,37 @@ class Asker:
         if verdict == "no" and value not in record.mentioned:
             require(record.attribute.changes or record.attribute.value_kind != "person")
         reference = self._mostly_named(record)
-        text = self._word(record.attribute["check"], reference.mention, value.name)
+        options = record.attribute["check"]
+        if record.attribute.changes and verdict == "no":  # "did she go there" stays true after she has left
+            options = [p for p in options if not _ABOUT_THE_PAST.match(p)]
+        text = self._word(options, reference.mention, value.name)
         self.script.ask(text, "yes/no", [*reference.hops, clauses], verdict or ())
 
-    def chain(self) -> None:
+    def _chain_ends(self) -> list[Record]:
+        """The records about a subject that another record leads to."""
         told = [r for r in self.records if r.current]
         linked = [value for r in told if r.attribute.links for value in r.values]
-        ends = [r for r in told if r.subject in linked]
-        deep = [r for r in ends if any(link.values == [r.subject] for link in ends)]
-        record = pick(self.rng, self.rng.choice((deep or ends, deep or ends, ends, ends or told)))
-        reference = self._describe(record.subject, self.rng.choice((1, 2, 3, 3)), [record.attribute])
+        return [r for r in told if r.subject in linked]
+
+    def _chain(self, record: Record, fewest_links: int) -> None:
+        reference = self._describe(record.subject, self.rng.choice((fewest_links, 3, 3)), [record.attribute])
+        require(len(reference.hops) >= fewest_links)
         self._ask(record, f"chain of {len(reference.hops) + 1}", reference)
+
+    def chain(self) -> None:
+        self._chain(pick(self.rng, self._chain_ends() or [r for r in self.records if r.current]), 1)
+
+    def _far_ends(self, links: int) -> list[Record]:
+        ends = self._chain_ends()
+        for _ in range(links - 1):
+            ends = [r for r in ends if any(link.values == [r.subject] for link in ends)]
+        return ends
+
+    def long_chain(self) -> None:
+        self._chain(pick(self.rng, self._far_ends(2)), 2)
+
+    def longest_chain(self) -> None:
+        self._chain(pick(self.rng, self._far_ends(3) or self._far_ends(2)), 3)
 
     def bridge(self) -> None:
         record = pick(self.rng, [r for r in self.records if r.attribute["bridge"] and r.current])

@@ -26,10 +26,11 @@ class Cast:
 
     def person(self, gender: str = "") -> Entity:
         rng = self.rng
+        titled = 0.12 if gender else 0.2  # a gender is given for relatives, who go by no title
         gender = gender or rng.choice("fm")
         while True:
             name, roll = person_name(rng, gender), rng.random()
-            if roll < 0.2:
+            if roll < titled:
                 first = name if roll < 0.12 else rng.choice(_TITLES[gender])
                 name = f"{first} {listed_or_coined(rng, 'surname')}"
             if self._claim(name):

@@ -61,3 +61,7 @@ def person_name(rng: Random, gender: str) -> str:
 def proper_name(rng: Random) -> str:
     """A name that suits a family, a town, a pet or a firm."""
     return listed_or_coined(rng, rng.choice(("surname", "town")))
+
+
+def shows_gender(name: str) -> bool:
+    return name in words("female") or name in words("male")

@@ -7,13 +7,13 @@ from random import Random
 from chatbot.training.simulator.cast import Cast
 from chatbot.training.simulator.lexicon import phrasings
 from chatbot.training.simulator.script import Script
-from chatbot.training.simulator.wording import PRONOUNS, SPEAKER, Entity, fill, pick, require, suited
+from chatbot.training.simulator.wording import PRONOUNS, SPEAKER, Entity, Mention, fill, pick, require, suited
 from chatbot.training.simulator.world import Action, Event, World
 
 _ACTIONS: dict[Action, float] = {
     "move": 30,
-    "take": 20,
-    "drop": 17,
+    "take": 24,
+    "drop": 14,
     "give": 22,
     "stow": 24,
     "unstow": 12,
@@ -42,6 +42,12 @@ def invent_world(cast: Cast, length: int) -> World[Entity]:
 
 def preposition(place: Entity) -> str:
     return "in" if place.type == "room" else "at"
+
+
+def _named_once(phrasing: str, pronoun: Mention) -> str:
+    """Turns each mention of the actor but the first into a pronoun."""
+    opening, slot, rest = phrasing.partition("{S}")
+    return opening + slot + rest.replace("{Ss}", pronoun.possessive or "").replace("{S}", pronoun.subject)
 
 
 class Narrator:
@@ -116,6 +122,8 @@ class Narrator:
             )
             options = [p for p in options if not any(clash in p for clash in clashes)]
         phrasing = pick(rng, suited(options, who) if who else options)
+        if actor and actor != SPEAKER:
+            phrasing = _named_once(phrasing, PRONOUNS[actor.pronoun])
         slots = {"T": "it" if thing in pronouns else thing.name} if thing else {}
         if target:
             slots |= {"P": target.name, "at": preposition(target), "C": target.name}

@@ -8,8 +8,8 @@ from chatbot.training.simulator.ledger import Ledger, Record
 from chatbot.training.simulator.values import draw_value
 from chatbot.training.simulator.wording import SPEAKER, Entity, Unfit, pick
 
-_CHAINED_STORIES = 0.55
-_BRIDGE_STORIES = 0.14
+_CHAINED_STORIES = 0.6
+_BRIDGE_STORIES = 0.18
 _PLACE_KINDS = ("town", "country", "city", "address", "nationality", "language", "event_countries")
 
 
@@ -31,8 +31,8 @@ class Plot:
         subject_type = (
             "person" if bridge or rng.random() < 0.2 else rng.choice(load_attributes()).subject_type
         )
-        links = rng.choice((1, 1, 1, 2, 2, 3)) if rng.random() < _CHAINED_STORIES else 0
-        links = min(links, length // 5)
+        links = rng.choice((1, 1, 2, 2, 3, 3)) if rng.random() < _CHAINED_STORIES else 0
+        links = min(links, length // 4)
         width = rng.randint(2, 2 + length // (8 + 6 * links))
         tiers = [self._tier(subject_type, width)]
         if bridge:

@@ -1,17 +1,21 @@
 """Collects clauses into facts, and turns supports given as clauses into supports given as facts."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from random import Random
 
 from chatbot.training.simulator.lexicon import phrasings
+from chatbot.training.simulator.names import shows_gender
 from chatbot.training.simulator.wording import SPEAKER, Entity, Unfit, fill, find_span, require
 from chatbot.training.story.stories import Kind, Question, Story
 
 Hops = Sequence[Sequence[int]]
 
 MOST_SUPPORTS = 8
-_QUESTION_WORDS = ("wh", "how", "is ", "are ", "am ", "do", "did ", "has ", "have ", "was ", "can ", "will ")
+_OPEN_QUESTION = re.compile(r"(what|where|when|who|whose|which|why|how)\b")
+_CLOSED_QUESTION = re.compile(r"(is|are|am|do|does|did|has|have|was|can|will) (?!you)")
+_REQUEST = re.compile(r"(tell|remind|list|give|name) (?!of)")
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,12 @@ def _sentence(text: str, mark: str) -> str:
     if first_word.replace("'", "").rstrip(",:").isalpha() and first_word.islower():  # not a code
         text = text[0].upper() + text[1:]
     return text if text.endswith((".", "?", "!")) else text + mark
+
+
+def _repeats(question: Question, earlier: Question) -> bool:
+    if question.hops:
+        return (question.hops, question.answer) == (earlier.hops, earlier.answer)
+    return not earlier.hops and (question.told, question.tag) == (earlier.told, earlier.tag)
 
 
 class Script:
@@ -48,10 +58,17 @@ class Script:
         if not self.just_told or entity.pronoun in ("", "I") or entity not in self.clauses[-1].named_in:
             return False
         last_fact = [clause for clause in self.clauses[-2:] if clause.fact == len(self.facts) - 1]
-        rivals = {
-            other for clause in last_fact for other in clause.named_in if other.pronoun == entity.pronoun
-        }
-        return rivals == {entity}
+        others = {other for clause in last_fact for other in clause.named_in} - {entity, SPEAKER}
+        if any(other.pronoun == entity.pronoun for other in others):
+            return False
+        # A coined name shows no gender, so beside other people only the sentence's subject will do.
+        people = [other for other in others if other.pronoun in ("he", "she")]
+        return (
+            entity.pronoun == "it"
+            or not people
+            or self.clauses[-1].text.startswith((f"{entity.name} ", f"{entity.pronoun} "))
+            or all(shows_gender(person.name) for person in (entity, *people))
+        )
 
     def tell(
         self,
@@ -79,7 +96,7 @@ class Script:
             if not plain and self.rng.random() < self._chattiness:
                 framed = fill(self.rng.choice(phrasings("talk")["fact"]), X=text)
             self.facts.append(framed)
-            self._joinable = framed.endswith(text) and ":" not in text
+            self._joinable = subject is not None and framed.endswith(text) and ":" not in text
         self.clauses.append(Clause(fact, text, subject, named_in))
         return len(self.clauses) - 1
 
@@ -130,22 +147,22 @@ class Script:
         else:
             spans = [self._copy(entity, fact_hops) for entity in answer]
             kind = "bridge" if bridge else "list" if len(spans) > 1 else "span" if spans else "unknown"
-        told = len(self.facts)
-        require(
-            not any(
-                (q.hops, q.answer, q.tag) == (fact_hops, tuple(spans), tag)
-                for q in self.questions
-                if q.hops or q.told == told
-            )
-        )
-        asks = text.startswith(_QUESTION_WORDS)
-        if asks and self.rng.random() < self._chattiness:
-            key = "open question" if text.startswith(("wh", "how")) else "closed question"
-            text = fill(self.rng.choice(phrasings("talk")[key] + phrasings("talk")["question"]), X=text)
-        mark = "." if text.startswith(("tell ", "remind ", "list ", "give ", "name ")) and not asks else "?"
-        self.questions.append(Question(_sentence(text, mark), told, kind, tuple(spans), fact_hops, tag))
+        question = Question(self._frame(text, tag), len(self.facts), kind, tuple(spans), fact_hops, tag)
+        require(not any(_repeats(question, earlier) for earlier in self.questions))
+        self.questions.append(question)
 
-    def attempt(self, moves: Mapping[Callable[[], None], float], tries: int = 30) -> None:
+    def _frame(self, question: str, tag: str) -> str:
+        talk, frames = phrasings("talk"), []
+        if _OPEN_QUESTION.match(question):
+            frames = talk["question"] + talk["open question"]
+        elif _CLOSED_QUESTION.match(question) and tag == "yes/no":
+            frames = talk["question"] + talk["closed question"]
+        mark = "." if _REQUEST.match(question) else "?"
+        if frames and self.rng.random() < self._chattiness:
+            question = fill(self.rng.choice(frames), X=question)
+        return _sentence(question, mark)
+
+    def attempt(self, moves: Mapping[Callable[[], None], float], tries: int = 50) -> None:
         """Makes one of the moves, drawn by weight from those that the story so far allows."""
         for move in self.rng.choices(list(moves), list(moves.values()), k=tries):
             try:

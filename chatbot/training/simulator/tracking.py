@@ -34,17 +34,17 @@ class _Asker:
         return {
             self.where_is_person: 9,
             self.where_is_thing: 26,
-            self.where_before: 15,
+            self.where_before: 20,
             self.where_first: 3,
             self.where_left: 3,
             self.who_has: 9,
-            self.handover: 9,
-            self.carrying: 10,
-            self.inside: 9,
+            self.handover: 12,
+            self.carrying: 20,
+            self.inside: 18,
             self.who_is_there: 4,
             self.is_there: 9,
             self.has_it: 5,
-            self.never_told: 6,
+            self.never_told: 8,
         }
 
     def _word(self, key: str, person: Entity | None = None, **entities: Entity) -> str:
@@ -206,7 +206,7 @@ class _Asker:
 
     def _collection(self, anchor: Entity, list_text: str, count_text: str, tag: str) -> None:
         items, events = self.world.contents(anchor)
-        require(events)
+        require(events and (len(items) > 1 or self.rng.random() < 0.35))
         if self.rng.random() < 0.35:
             require(all(item.pronoun for item in items))  # are the keys one thing?
             self.script.ask(count_text, "count", [events], str(len(items)))

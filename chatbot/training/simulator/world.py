@@ -16,7 +16,7 @@ Hops = tuple[tuple[int, ...], ...]
 class Event(Generic[Item]):
     """The target is a place (move, deliver, place), a person (give) or a container (stow, unstow).
 
-    To deliver is to go somewhere and leave a thing there. To place is to say where a thing is; it has no actor.
+    To deliver is to go somewhere and leave a thing there. To place, which has no actor, says where it is.
     """
 
     action: Action
@@ -100,7 +100,7 @@ class World(Generic[Item]):
         return self._anchor(thing, "inside")
 
     def contents(self, anchor: Item) -> tuple[list[Item], tuple[int, ...]]:
-        """What a person holds, what a container holds or who is in a place, with every arrival and departure."""
+        """What a person or container holds, or who is in a place, with every arrival and departure."""
         items, events = [], set()
         for item in self.people if anchor in self.places else (*self.things, *self.containers):
             present = False
