@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from chatbot.errors import ChatbotError
     from chatbot.results import Answer, Fact, Reply
 
+__version__ = "0.1.0"
 __all__ = ["Answer", "Chat", "ChatbotError", "Fact", "Reply"]
 _MODULES = {
     "Answer": "results",

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import TextIO
 
@@ -23,7 +24,7 @@ _UNPRINTABLE = re.compile(
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BULLET = re.compile(r" *[-*+•◦▪–] +(?=\S)")
 _NUMBERED = re.compile(r" *\d{1,3}[.)] +(?=\S)")
-_ENDS_SENTENCE = re.compile(r"[.!?…][\"'”’)\]_*]*$")
+_ENDS_SENTENCE = re.compile(r"[.!?…:;][\"'”’)\]_*]{0,3}$|[a-z]{3}[.!?][\"”]? +[\"“]?[A-Z]")
 _DANGLING = re.compile(r"(?:,|(?<!\S)(?:a|an|the|and|or|but|of|my|our|your|their|its|Dr\.|Mrs?\.|Ms\.))$")
 _NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 20, 60, 130
 
@@ -102,20 +103,22 @@ def _unwrap_block(block: list[str], in_item: bool) -> str:
         return block[0]
     lines = [line.rstrip() for line in block]
     width = max(map(len, lines))
-    pairs = list(zip(lines, lines[1:], strict=False))
     # A wrapped line has no room left for the next word.
-    needed = [len(line) + 1 + len(after.split(None, 1)[0]) for line, after in pairs]
-    is_prose = bool(_ENDS_SENTENCE.search(lines[-1][-8:]))
+    needed = [len(line) + 1 + len(after.split(None, 1)[0]) for line, after in pairwise(lines)]
+    is_full = [_NARROWEST_WRAP <= width <= _WIDEST_WRAP and room > 0.85 * width for room in needed]
     is_even = len(lines) > 3 and min(needed) > width >= _USUAL_WRAP
-    joined = []
-    for raw, (line, after), room in zip(block, pairs, needed, strict=False):
-        is_full = _NARROWEST_WRAP <= width <= _WIDEST_WRAP and room > 0.85 * width
-        runs_on = after.lstrip()[0].islower() and not _ENDS_SENTENCE.search(line[-8:])
+    joined = [block[-1]]
+    in_prose = False
+    for at in reversed(range(len(needed))):
+        line, after = lines[at : at + 2]
+        # Full lines are prose if they lead up to the end of a sentence.
+        in_prose = is_full[at] and (in_prose or bool(_ENDS_SENTENCE.search(after)))
+        fits_a_wrap = width >= _USUAL_WRAP or needed[at] > width >= 40 or after.lstrip()[0].islower()
         wraps = (
-            bool(_DANGLING.search(line[-8:]))
+            is_even
+            or (in_prose and fits_a_wrap)
             or (in_item and after.startswith(" "))
-            or (is_full and is_even)
-            or (is_full and is_prose and (runs_on or room > width >= 40 or width >= _USUAL_WRAP))
+            or bool(_DANGLING.search(line[-8:]))
         )
-        joined += [raw, " " if wraps else "\n"]
-    return "".join([*joined, block[-1]])
+        joined += [" " if wraps else "\n", block[at]]
+    return "".join(reversed(joined))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from chatbot.results import Fact, Line
+from chatbot.results import Fact, Imported, Line
 
 UNKNOWN = "I don't know"
 
@@ -29,6 +29,9 @@ _SECOND_PERSON = {
 _FIRST_PERSON = re.compile(
     rf"(?<!\S)(?:{'|'.join(sorted(_SECOND_PERSON, key=len, reverse=True))})(?=[,.;!?]?(?:\s|$))",
     re.IGNORECASE,
+)
+_VERBATIM = re.compile(
+    r"\b(?:pass ?(?:word|phrase|code)|login|username|motto|slogan|titled?)\b", re.IGNORECASE
 )
 _REMARKS = (
     (r"\b(?:thanks|thank you|thx|cheers)\b", "You're welcome."),
@@ -74,11 +77,27 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def import_summary(imported: Imported) -> str:
+    left_out = [
+        counted(number, noun) + why
+        for number, noun, why in (
+            (imported.known, "fact", " imported before"),
+            (imported.questions, "question", ""),
+            (imported.other_files, "file", " of other kinds"),
+        )
+        if number
+    ]
+    summary = f"Imported {counted(imported.added, 'fact')} from {counted(imported.files, 'file')}"
+    return f"{summary}; left out {', '.join(left_out)}" if left_out else summary
+
+
 def _in_context(question: str, answer: str, used: Sequence[Fact]) -> str:
     place = f"(?:(?:{_PLACE_WORDS}) )?" if re.search(r"\b(?:where|when)", question, re.IGNORECASE) else ""
     pattern = re.compile(rf"(?<!\w)(?i:{place}(?:(?:{_DETERMINERS}) )?){re.escape(answer)}(?!\w)")
     for fact in reversed(used):
         if found := pattern.search(fact.text):
+            if _VERBATIM.search(f"{question} {fact.text[: found.start()]}"):
+                return answer
             worded = _second_person(fact.text, *found.span())
             # The answer's own letters stay as they were typed: it may be a password.
             is_own_start = worded.split()[:1] == answer.split()[:1]
@@ -87,6 +106,8 @@ def _in_context(question: str, answer: str, used: Sequence[Fact]) -> str:
 
 
 def _second_person(fact: str, start: int, end: int) -> str:
+    text = fact[start:end]
+
     def turn(found: re.Match[str]) -> str:
         word = found[0].lower()
         before = fact[: start + found.start()]
@@ -94,14 +115,13 @@ def _second_person(fact: str, start: int, end: int) -> str:
         following = "".join(fact[start + found.end() :].split()[:1])
         is_quoted = before.count('"') % 2 == 1 or before.count("“") > before.count("”")
         if word == "i":  # "Elizabeth I", "I Robot"
-            is_name = following.istitle() or (previous.istitle() and not following.islower())
+            is_name = following.istitle() or (found.start() > 0 and previous.istitle())
         else:  # "My Fair Lady", "the US", "the salt mine"
             is_name = (bool(before) and not word.startswith("i") and not found[0].islower()) or (
                 word == "mine" and previous.lower() not in {"", "is", "was", "are", "were", "of", "at", "to"}
             )
-        return fact[start:end][slice(*found.span())] if is_quoted or is_name else _SECOND_PERSON[word]
+        return text[found.start() : found.end()] if is_quoted or is_name else _SECOND_PERSON[word]
 
-    text = fact[start:end]
     pieces, done = [], 0
     for found in _FIRST_PERSON.finditer(text.replace("’", "'")):
         pieces += [text[done : found.start()], turn(found)]

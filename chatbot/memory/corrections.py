@@ -93,7 +93,7 @@ def undo(db: Connection) -> Undone:
     gone = _remove(db, first, last, change.replaced)
     erase_traces(db, gone)
     if change.action == "import":
-        db.execute("DELETE FROM imports WHERE start >= ?", (first,))
+        db.execute("DELETE FROM imports WHERE stop > ?", (first,))
     return Undone(change.action, tuple(gone), tuple(facts.get(db, entry.number) for entry in change.replaced))
 
 

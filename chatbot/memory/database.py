@@ -1,5 +1,6 @@
 """A memory's SQLite file: opening, transactions, wiping, and errors in the user's words."""
 
+import json
 import sqlite3
 import threading
 import time
@@ -35,7 +36,7 @@ _CAUSES = {
 }
 
 
-def _code(error: sqlite3.Error) -> int:
+def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
@@ -44,6 +45,7 @@ class Database:
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
+        self._seen = 0
         self._write_lock = threading.RLock()
         self._read_lock = threading.RLock() if path else self._write_lock
         if path:
@@ -96,7 +98,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(
-            self.path or ":memory:", timeout=2, isolation_level=None, check_same_thread=False
+            self.path or ":memory:", timeout=0.5, isolation_level=None, check_same_thread=False
         )
         try:
             for pragma in _PRAGMAS:
@@ -163,7 +165,7 @@ class Database:
             yield
         except sqlite3.ProgrammingError as error:
             raise ChatbotError(f"the memory cannot be used: {error}") from error
-        except sqlite3.Error as error:
+        except (sqlite3.Error, json.JSONDecodeError) as error:
             cause = _CAUSES.get(_code(error), _DAMAGED)
             raise ChatbotError(f"the memory {self.path or 'in use'} {cause}") from error
 

@@ -35,7 +35,10 @@ def write(facts: Iterable[Fact], path: Path, as_json: bool, overwrite: bool) -> 
     as_json = as_json or path.suffix.lower() in {".jsonl", ".json"}
     written = 0
     try:
-        check_replaceable(path, overwrite or _may_replace(path))
+        if path.exists() and not path.is_file():
+            raise ChatbotError(f"{path} is not a plain file; name a file to export to")
+        if not overwrite and not _may_replace(path):
+            raise ChatbotError(f"{path} exists and is not an export; name another file, or pass --force")
         target = path.resolve()
         handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
         try:
@@ -51,13 +54,6 @@ def write(facts: Iterable[Fact], path: Path, as_json: bool, overwrite: bool) -> 
     except OSError as error:
         raise ChatbotError(f"cannot write {path}: {error.strerror}") from error
     return written
-
-
-def check_replaceable(path: Path, allowed: bool) -> None:
-    if path.exists() and not path.is_file():
-        raise ChatbotError(f"{path} is not a plain file; name a file to export to")
-    if not allowed:
-        raise ChatbotError(f"{path} exists and is not an export; name another file, or pass --force")
 
 
 def _may_replace(path: Path) -> bool:

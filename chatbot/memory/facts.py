@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from sqlite3 import Connection
+from sqlite3 import Connection, DataError
 from typing import NamedTuple
 
 from chatbot.errors import ChatbotError
@@ -13,7 +13,8 @@ from chatbot.memory.index import NEWEST, WordIndex
 from chatbot.results import Fact
 from chatbot.text import check_encoding, check_length
 
-_SPACING = 1024
+# Neighbours stand this many places apart, which leaves room to split a fact.
+SPACING = 1024
 _BATCH = 20_000
 _MOST_SEARCH_CHARACTERS = 1000
 _SELECT = """SELECT facts.id, number, text, told, (SELECT path FROM imports WHERE imports.id = import_id)
@@ -34,14 +35,21 @@ def now() -> datetime:
     return datetime.now().astimezone().replace(microsecond=0)
 
 
+def stored_date(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except (ValueError, TypeError) as error:
+        raise DataError("a stored date is damaged") from error
+
+
 def next_place(db: Connection) -> int:
     return int(db.execute("SELECT next_place FROM state").fetchone()[0])
 
 
 def take_places(db: Connection, how_many: int) -> range:
     first = next_place(db)
-    db.execute("UPDATE state SET next_place = next_place + ?", (how_many * _SPACING,))
-    return range(first, first + how_many * _SPACING, _SPACING)
+    db.execute("UPDATE state SET next_place = next_place + ?", (how_many * SPACING,))
+    return range(first, first + how_many * SPACING, SPACING)
 
 
 def take_numbers(db: Connection, how_many: int) -> range:
@@ -75,7 +83,9 @@ def replace(db: Connection, first: int, last: int, new: Sequence[Entry]) -> None
         index.remove(*batch)
     db.execute("DELETE FROM entries WHERE place BETWEEN ? AND ?", (first, last))
     db.executemany("INSERT INTO entries VALUES (?, ?, ?, ?, ?)", placed)
-    index.add(first, max([reach, *(each.place for each in placed)]))
+    reach = max([reach, *(each.place for each in placed)])
+    index.add(first, reach)
+    db.execute("UPDATE state SET next_place = max(next_place, ? + 1)", (reach,))
 
 
 def _batches(places: Sequence[int]) -> Iterator[tuple[int, int]]:
@@ -97,7 +107,7 @@ def entry(db: Connection, fact: int) -> Entry:
 
 def _select(db: Connection, condition: str, *arguments: int | str) -> dict[int, Fact]:
     return {
-        place: Fact(number, text, datetime.fromisoformat(told), origin)
+        place: Fact(number, text, stored_date(told), origin)
         for place, number, text, told, origin in db.execute(f"{_SELECT} WHERE {condition}", arguments)
     }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatbot.errors import ChatbotError
-from chatbot.text import read_text
+from chatbot.text import read_text, unwrap
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -77,14 +77,21 @@ def _markdown_blocks(text: str) -> Iterator[str]:
     """Headings, paragraphs, list items, table rows and lines of code, without their markup."""
     from markdown_it import MarkdownIt
 
-    text = _FRONT_MATTER.sub(r"\1\n", text)
+    blocks = MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table").disable("inline")
+    spans = MarkdownIt("commonmark", {"html": False})
+    references: dict[str, object] = {}
+
+    def plain(source: str) -> str:
+        # Wrapping shows in the lengths of the lines as they were typed, markup and all.
+        return _plain(spans.parseInline(unwrap(source), references)[0].children or [])
+
     headers: list[str] = []
     row: list[str] | None = None
-    for token in MarkdownIt("commonmark", {"html": False, "maxNesting": 100}).enable("table").parse(text):
+    for token in blocks.parse(_FRONT_MATTER.sub(r"\1\n", text), references):
         if token.type == "inline" and row is not None:
-            row.append(_plain(token.children or []))
+            row.append(plain(token.content))
         elif token.type == "inline":
-            yield _plain(token.children or [])
+            yield plain(token.content)
         elif token.type in {"fence", "code_block"}:
             yield from token.content.splitlines()
         elif token.type == "table_open":
@@ -106,5 +113,5 @@ def _plain(inline: Sequence["Token"]) -> str:
         elif token.type == "link_close":
             pieces.append(address)
         else:
-            pieces.append({"softbreak": "\n", "hardbreak": "\n\n"}.get(token.type, token.content))
+            pieces.append("\n\n" if token.type.endswith("break") else token.content)
     return "".join(pieces)

@@ -60,7 +60,7 @@ def _reply(db: Connection, start: int, stop: int, at: str) -> Reply:
     answers = tuple(_decode(db, answer) for _, _, answer in rows if answer)
     parts = sorted([*((place, fact.text) for place, fact in stored.items()), *(row[:2] for row in rows)])
     message = " ".join(text for _, text in parts)
-    when = datetime.fromisoformat(at)
+    when = facts.stored_date(at)
     return Reply(start, when, message, tuple(stored.values()), answers, lines, wording.remark(lines))
 
 
@@ -144,5 +144,5 @@ def _decode(db: Connection, encoded: str) -> Answer:
     fields["proposals"] = tuple(
         Proposal(**each | {"hops": hops(each["hops"])}) for each in fields["proposals"]
     )
-    fields["told"] = fields["told"] and datetime.fromisoformat(fields["told"])
+    fields["told"] = fields["told"] and facts.stored_date(fields["told"])
     return map_story_supports(Answer(**fields), with_text)

@@ -1,0 +1,45 @@
+"""import and export."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from chatbot.cli.options import json_option, memory_options, open_chat
+from chatbot.cli.output import show
+from chatbot.memory.exporting import line_of
+from chatbot.wording import counted, import_summary
+
+_BAR_STEPS = 1000
+
+
+@click.command("import")
+@click.argument("paths", metavar="FILE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@memory_options
+def import_files(paths: tuple[Path, ...]) -> None:
+    """Read in text, Markdown, exports and folders of notes: all of them, or nothing.
+
+    A file that was imported before adds only what is new in it.
+    """
+    chat = open_chat()
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(length=_BAR_STEPS, label="Importing", file=sys.stderr, hidden=hidden) as bar:
+        imported = chat.import_files(
+            paths, lambda done, total: bar.update(_BAR_STEPS * done // (total or 1) - bar.pos)
+        )
+    show([import_summary(imported)])
+
+
+@click.command()
+@click.argument("file", default="-", type=click.Path(allow_dash=True))
+@json_option
+@click.option("--force", is_flag=True, help="Replace FILE even if it is not an earlier export.")
+@memory_options
+def export(file: str, as_json: bool, force: bool) -> None:
+    """Write the facts with their dates to FILE or standard output: as text, or as JSON for a .jsonl file."""
+    chat = open_chat(must_exist=True)
+    if file == "-":
+        sys.stdout.writelines(line_of(fact, as_json) for fact in chat.each_fact())
+    else:
+        written = chat.export(file, as_json=as_json, overwrite=force)
+        click.echo(f"Exported {counted(written, 'fact')}", err=True)

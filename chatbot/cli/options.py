@@ -1,0 +1,78 @@
+"""Options and arguments that several commands share."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from chatbot.errors import ChatbotError
+from chatbot.locations import user_home
+from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
+
+if TYPE_CHECKING:
+    from chatbot.chat import Chat
+
+Command = TypeVar("Command", bound=Callable[..., object])
+
+# Text such as "-5 degrees" is no option.
+TAKES_TEXT = {"ignore_unknown_options": True}
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object to a line.")
+explain_option = click.option("--explain", is_flag=True, help="Show each hop's candidates and scores.")
+
+
+def _note(ctx: click.Context, parameter: click.Parameter, value: object) -> None:
+    if value not in (None, False):
+        ctx.meta[f"chatbot.{parameter.name}"] = value
+
+
+def memory_options(command: Command) -> Command:
+    """They may stand before the command or after it; `open_chat` reads them."""
+    named = click.option(
+        "--memory",
+        metavar="NAME",
+        expose_value=False,
+        callback=_note,
+        shell_complete=lambda _, __, start: [
+            name for name in memory_names(user_home()) if name.startswith(start)
+        ],
+        help="Use this memory, not the default one.",
+    )
+    throwaway = click.option(
+        "--throwaway", is_flag=True, expose_value=False, callback=_note, help="Use a memory that is not kept."
+    )
+    return named(throwaway(command))
+
+
+def open_chat(*, throwaway: bool = False, must_exist: bool = False) -> Chat:
+    """The chat that the options name. It is closed when the command ends."""
+    from chatbot.chat import Chat
+
+    ctx = click.get_current_context()
+    name = ctx.meta.get("chatbot.memory", os.environ.get("CHATBOT_MEMORY") or DEFAULT_MEMORY)
+    if throwaway or ctx.meta.get("chatbot.throwaway"):
+        name = None
+    elif must_exist and name.lower() != DEFAULT_MEMORY and not memory_path(user_home(), name).exists():
+        raise ChatbotError(f"there is no memory named {name}; `chatbot memories` lists them")
+    return ctx.with_resource(Chat(name))
+
+
+def text_of(words: tuple[str, ...]) -> str:
+    """The words as one text, or standard input for `-`."""
+    from chatbot.text import MOST_MESSAGE_CHARACTERS
+
+    if words == ("-",):
+        with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False) as stdin:
+            text = stdin.read(MOST_MESSAGE_CHARACTERS + 1)
+        if "\0" in text:
+            raise ChatbotError("standard input is not UTF-8 text")
+        return text
+    for word in words:
+        if re.fullmatch(r"--[a-z][\w-]*(=\S*)?|-[a-z]", word):
+            raise click.NoSuchOption(word)
+    return " ".join(words)

@@ -1,0 +1,112 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from chatbot import Chat, __version__
+from chatbot.cli import COMMANDS, chatbot
+
+
+def objects(run):
+    return [json.loads(line) for line in run.stdout.splitlines()]
+
+
+def test_tell_and_ask_keep_the_contract(command):
+    (told,) = objects(command("tell", "--json", "-", stdin="Mary went to the kitchen.\n"))
+    assert [(fact["id"], fact["text"]) for fact in told["stored"]] == [(1, "Mary went to the kitchen.")]
+    run = command("ask", "--json", "Where is Mary?")
+    (answer,) = objects(run)[0]["answers"]
+    assert (run.returncode, answer["answer"].split()[-1], answer["source"]) == (0, "kitchen", "story")
+    assert [(fact["id"], 0 < fact["score"] <= 1) for fact in answer["supports"]] == [(1, True)]
+    assert answer["explanation"]["proposals"][0]["hops"][0][0]["chosen"]
+    why = command("why").stdout.splitlines()
+    assert why[:2] == ["Where is Mary?", "The kitchen"]
+    assert any(line.startswith("  > █") and "#1  Mary went" in line for line in why)
+    run = command("ask", "Where is my scarf?")
+    assert (run.returncode, run.stdout) == (1, "I don't know\n")
+
+
+def test_corrections(command):
+    with Chat("work") as chat:
+        chat.store("Åsa left Bo came")
+    for arguments, printed in [
+        (["split", "1", "Bo"], "Now #1  Åsa left\nNow #2  Bo came\n"),
+        (["edit", "#2", "-5", "outside"], "Now #2  -5 outside\n"),
+        (["join", "1"], "Now #1  Åsa left -5 outside\n"),
+        (["undo"], "Undid the join\nNow #1  Åsa left\nNow #2  -5 outside\n"),
+        (["keep", "hello"], "Stored #3  hello\n"),
+        (["forget", "2", "--yes"], "Forgot 1 fact\n"),
+        (["memories"], "work\n"),
+    ]:
+        assert command("--memory", "work", *arguments, PYTHONIOENCODING="ascii").stdout == printed
+    assert [fact["text"] for fact in objects(command("facts", "asa", "--json", "--memory", "work"))] == [
+        "Åsa left"
+    ]
+
+
+def test_export_and_import(command, tmp_path):
+    with Chat() as chat:
+        chat.store("The oars are in the loft.")
+    (path := tmp_path / "all.txt").write_text(exported := command("export").stdout)
+    assert command("import", path, CHATBOT_MEMORY="copy").stdout == "Imported 1 fact from 1 file\n"
+    assert command("export", "--memory", "copy").stdout == exported
+
+
+def test_replay_reports_misses_and_leaves_the_memory_alone(command, tmp_path, home):
+    plain, wrong = tmp_path / "plain.txt", tmp_path / "wrong.txt"
+    plain.write_text("> Mary went to the kitchen.\n> Where is Mary?\n")
+    wrong.write_text(plain.read_text() + "= garden\n@ place\n")
+    run = command("replay", "--json", plain, plain)
+    assert (run.returncode, [[f["id"] for f in each["stored"]] for each in objects(run)]) == (
+        0,
+        [[1], []] * 2,
+    )
+    run = command("replay", "--quiet", wrong)
+    assert run.returncode == 1
+    assert all(part in run.stdout for part in ("line 2", "expected garden", "#1  Mary went", "place     0/1"))
+    assert not (home / "memories").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "needs a terminal"),
+        (["tell", " "], "empty"),
+        (["tell", "--jsno", "hi"], "--jsno"),
+        (["forget", "one"], "not a fact's number"),
+        (["forget", "1"], "--yes"),
+        (["facts", "--memory", "wrok"], "no memory named wrok"),
+        (["replay", "no\nwhere"], "no where is neither"),
+        (["export", "."], "not a plain file"),
+    ],
+)
+def test_an_error_is_one_line(command, arguments, cause):
+    with Chat() as chat:
+        chat.store("kept")
+        run = command(*arguments)
+        assert (run.returncode, run.stdout, run.stderr.count("\n"), chat.count()) == (2, "", 1, 1)
+    assert cause in run.stderr
+
+
+def test_a_pipe_that_closes_early_is_no_error():
+    with Chat() as chat:
+        for _ in range(3):
+            chat.store("word " * 19_000)
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-m", "chatbot", "facts"], **pipes) as process:
+        process.stdout.read(5)
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_version_and_completion(command):
+    assert command("--version").stdout == f"chatbot {__version__}\n"
+    assert "_CHATBOT_COMPLETE" in command("completion", "bash").stdout
+    run = command(_CHATBOT_COMPLETE="bash_complete", COMP_WORDS="chatbot replay ch", COMP_CWORD="2")
+    assert run.stdout == "plain,chain\n"
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_listed_command_exists(name):
+    assert chatbot.get_command(None, name).help

@@ -1,0 +1,156 @@
+import random
+import sqlite3
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from chatbot import Chat, ChatbotError
+from chatbot.memory import changes, database, facts
+from chatbot.memory.index import NEWEST, WordIndex
+
+
+def texts(chat):
+    return [fact.text for fact in chat.facts()]
+
+
+def on_disk(home):
+    """Call it with the memory closed: closing a file drops the process's locks on it."""
+    return b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file()).lower()
+
+
+@pytest.fixture
+def three():
+    with Chat() as chat:
+        for text in ("Ada left she took the lamp", "Bo is in", "the Café"):
+            chat.store(text)
+        yield chat
+
+
+def test_split_join_and_edit_keep_order_and_dates_and_undo_in_turn(three):
+    before = three.facts()
+    assert [fact.id for fact in three.split(1, "She took")] == [1, 4]
+    assert three.join(3, 2).text == "Bo is in the Café"
+    assert three.edit(4, "she took the map").told == before[0].told
+    assert texts(three) == ["Ada left", "she took the map", "Bo is in the Café"]
+    assert [three.undo().action for _ in range(3)] == ["edit", "join", "split"]
+    assert three.facts() == before
+    assert three.undo().removed == (before[2],)
+
+
+@pytest.mark.parametrize(
+    ("act", "cause"),
+    [
+        (lambda chat: chat.forget(1, 9), "no fact 9"),
+        (lambda chat: chat.forget(10**30), "no fact"),
+        (lambda chat: chat.edit(1, " "), "empty"),
+        (lambda chat: chat.edit(1, "x" * 100_001), "limit"),
+        (lambda chat: chat.split(1, "Ada"), "after its first word"),
+        (lambda chat: chat.split(1, 0), "empty"),
+        (lambda chat: chat.join(1, 3), "not neighbours"),
+        (lambda chat: chat.join(3), "last one"),
+        (lambda chat: chat.keep(), "no small talk"),
+    ],
+)
+def test_a_refusal_changes_nothing(three, act, cause):
+    before = three.facts()
+    with pytest.raises(ChatbotError, match=cause):
+        act(three)
+    assert three.facts() == before
+
+
+def test_forgetting_is_final_and_ids_are_not_reused(three):
+    three.forget(3)
+    with pytest.raises(ChatbotError, match="nothing to undo"):
+        three.undo()
+    assert three.store("new").id == 4
+
+
+def test_finding(three):
+    assert [fact.id for fact in three.facts("THE cafe")] == [3]
+    assert [fact.id for fact in three.facts("lam")] == [1]
+    assert three.facts("%") == three.facts("_") == []
+    assert [fact.id for fact in three.facts(limit=2)] == [2, 3]
+    assert [fact.id for fact in three.facts(limit=1, before=3)] == [2]
+    assert [fact.id for fact in three.facts(limit=1, after=1)] == [2]
+
+
+def test_forgotten_words_leave_every_file_even_while_the_memory_is_open_elsewhere(chat, home, command):
+    for typed in ("Zanzibelle went to the kitchen.", "John went to the garden.", "Where is Zanzibelle?"):
+        chat.remember_input(typed)
+        chat.tell(typed)
+    chat.remember_input("/find zanzibelle")
+    chat.edit(1, "Zanzibelle went to the Scullérie.")
+    chat.ask("Where is John?")
+    assert command("forget", 1, "--yes").returncode == 0
+    disk = on_disk(home)
+    assert b"garden" in disk
+    assert [word for word in (b"zanzibel", b"kitchen", b"scull") if word in disk] == []
+    assert [reply.message for reply in chat.transcript()] == ["John went to the garden.", "Where is John?"]
+    assert chat.input_history() == ["John went to the garden."]
+    assert "zanzibel" not in repr(chat.transcript()).lower()
+    assert chat.ask("Where is Zanzibelle?").answer is None
+
+
+def test_no_copy_is_left_in_a_memory_too_large_to_rebuild(home, tmp_path, monkeypatch):
+    monkeypatch.setattr(database, "_LARGEST_REBUILT_BYTES", 0)
+    chance = random.Random(0)
+    lines = (
+        f'{{"text": "secret{n}x {"é" * chance.randrange(3000 if n % 50 else 99)}"}}\n' for n in range(1, 601)
+    )
+    (export := tmp_path / "many.jsonl").write_text("".join(lines), encoding="utf-8")
+    gone = chance.sample(range(1, 601), 500)
+    with Chat() as chat:
+        chat.import_files([export])
+        for fact in gone[:20]:
+            chat.split(fact, 3)
+            chat.join(fact)
+        chat.forget(*gone)
+    disk = on_disk(home)
+    assert {n for n in range(1, 601) if f"ret{n}x".encode() in disk} == set(range(1, 601)) - set(gone)
+
+
+STEPS = st.tuples(
+    st.sampled_from(["store", "store", "split", "split", "join", "edit", "forget", "undo"]),
+    st.integers(0, 99),
+)
+
+
+@settings(max_examples=25)
+@given(st.lists(STEPS, min_size=10, max_size=30))
+def test_any_corrections_agree_with_a_plain_list_and_a_fresh_index(tmp_path_factory, monkeypatch, steps):
+    monkeypatch.setattr(facts, "SPACING", 2)  # so that splits run out of room
+    monkeypatch.setattr(changes, "MOST_CHANGES", 5)
+    home = tmp_path_factory.mktemp("home")
+    model, earlier = [], []
+    with Chat(home=home) as chat:
+        for turn, (action, pick) in enumerate(steps):
+            at, before = pick % (len(model) or 1), list(model)
+            fact = chat.facts()[at].id if model else None
+            words = f"w{turn} {'she' if pick % 2 else 'Bo'} v{pick} u{turn}"
+            if action == "undo" and earlier:
+                chat.undo()
+                model = earlier.pop()
+            elif action == "forget" and model:
+                chat.forget(fact)
+                model, earlier = model[:at] + model[at + 1 :], []
+            else:
+                if action == "split" and model and " " in model[at]:
+                    chat.split(fact, model[at].rindex(" "))
+                    model[at : at + 1] = model[at].rsplit(" ", 1)
+                elif action == "join" and model[at + 1 :]:
+                    chat.join(fact)
+                    model[at : at + 2] = [" ".join(model[at : at + 2])]
+                elif action == "edit" and model:
+                    model[at] = chat.edit(fact, words).text
+                else:
+                    model.append(chat.store(words).text)
+                earlier = [*earlier, before][-5:]
+            assert texts(chat) == model
+    with closing(sqlite3.connect(home / "memories" / "default.sqlite")) as db:
+        assert [text for (text,) in db.execute("SELECT text FROM facts ORDER BY id")] == model
+        kept = db.execute("SELECT * FROM postings").fetchall()
+        db.execute("DELETE FROM postings")
+        WordIndex(db).add(0, NEWEST)
+        assert kept == db.execute("SELECT * FROM postings").fetchall()

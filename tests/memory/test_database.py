@@ -1,0 +1,125 @@
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from chatbot import Chat, ChatbotError
+from chatbot.memory import database, migrations
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions or limits")
+
+
+@pytest.fixture
+def file(home):
+    """A memory as the first release wrote it."""
+    (home / "memories").mkdir(parents=True)
+    return Path(
+        shutil.copy(Path(__file__).with_name("version1.sqlite"), home / "memories" / "default.sqlite")
+    )
+
+
+def run_sql(path, script):
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(script)
+
+
+def test_the_oldest_file_opens(file):
+    with Chat() as chat:
+        assert [fact.text for fact in chat.facts("oars")] == ["The oars are in the loft."]
+        assert chat.input_history() == ["/facts"]
+        assert chat.store("The boat leaks.").id == 3
+
+
+def test_a_migration_that_fails_leaves_the_earlier_version(file, monkeypatch):
+    before = file.read_bytes()
+    with monkeypatch.context() as patch:
+        patch.setattr(migrations, "MIGRATIONS", (*migrations.MIGRATIONS, ("DELETE FROM entries", "nonsense")))
+        with pytest.raises(ChatbotError):
+            Chat()
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda file: file.write_bytes(b"my only notes\n" * 99), "damaged"),
+        (lambda file: file.write_bytes(file.read_bytes()[:9000]), "damaged"),
+        (lambda file: file.write_bytes(file.read_bytes().replace(b"loft", b"\xff\xfe\xff\xfe")), "damaged"),
+        (lambda file: run_sql(file, "UPDATE entries SET told = 'x'"), "damaged"),
+        (lambda file: run_sql(file, "PRAGMA user_version = 99"), "newer chatbot"),
+        (lambda file: run_sql(file, "PRAGMA application_id = 7"), "another program"),
+    ],
+)
+def test_an_unusable_file_is_named_and_left_alone(file, spoil, cause):
+    spoil(file)
+    before = file.read_bytes()
+    with pytest.raises(ChatbotError, match=f"default.sqlite.*{cause}"), Chat() as chat:
+        chat.facts()
+    assert file.read_bytes() == before
+
+
+def test_a_home_that_cannot_be_made(home):
+    home.write_text("a file")
+    with pytest.raises(ChatbotError, match="set CHATBOT_HOME"):
+        Chat()
+
+
+@posix_only
+def test_only_the_owner_may_read(home):
+    with Chat() as chat:
+        chat.store("private")
+        assert {path.stat().st_mode & 0o077 for path in [home, *home.rglob("*")]} == {0}
+
+
+@posix_only
+def test_a_full_disk_loses_nothing(file):
+    script = (
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))\n"
+        "from chatbot.cli import main; main()"
+    )
+    run = subprocess.run(
+        [sys.executable, "-c", script, "keep", "word " * 19_000], capture_output=True, text=True
+    )
+    assert (run.returncode, run.stdout, run.stderr.count("\n")) == (2, "", 1)
+    assert "full" in run.stderr
+    with Chat() as chat:
+        assert chat.count() == 2
+
+
+def test_eight_writers_on_a_new_memory_lose_nothing():
+    def write(writer):
+        with Chat() as chat:
+            return [chat.store(f"writer {writer} fact {n}") for n in range(15)]
+
+    with ThreadPoolExecutor(8) as pool:
+        stored = [fact for each in pool.map(write, range(8)) for fact in each]
+    with Chat() as chat:
+        assert chat.facts() == sorted(stored, key=lambda fact: fact.id)
+
+
+def test_an_open_chat_sees_what_another_stored():
+    with Chat() as one, Chat() as other:
+        one.store("mine")
+        assert not one.changed_elsewhere()
+        fact = other.store("theirs")
+        assert (one.changed_elsewhere(), one.changed_elsewhere()) == (True, False)
+        assert one.facts("theirs") == [fact]
+
+
+def test_a_wipe_that_a_reader_holds_up_is_reported_and_finished_later(file, monkeypatch):
+    monkeypatch.setattr(database, "_WIPE_PATIENCE_S", 0)
+    with Chat() as chat, closing(sqlite3.connect(file, isolation_level=None)) as reader:
+        fact = chat.store("xylophone")
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM state").fetchall()
+        with pytest.raises(ChatbotError, match="another program reads"):
+            chat.forget(fact.id)
+        reader.execute("COMMIT")
+        Chat().close()
+        assert not any(b"xylophone" in path.read_bytes() for path in file.parent.iterdir())

@@ -1,0 +1,62 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import chatbot
+
+PACKAGE = Path(chatbot.__file__).parent
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    ("module", "allowed"),
+    [
+        ("torch", {"training", "papers"}),
+        ("textual", {"ui"}),
+        ("click", {"cli"}),
+        ("pickle", set()),
+        ("chatbot.ui", {"ui", "cli"}),
+        ("chatbot.cli", {"cli", "__main__.py"}),
+        ("chatbot.training", {"training", "papers", "cli"}),
+    ],
+)
+def test_who_may_import(module, allowed):
+    offenders = [
+        str(path)
+        for path in PACKAGE.rglob("*.py")
+        if path.relative_to(PACKAGE).parts[0] not in allowed
+        and any(f"{name}.".startswith(f"{module}.") for name in imports_of(path))
+    ]
+    assert offenders == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unused"),
+    [
+        (["--help"], {"chatbot.chat", "numpy", "sqlite3"}),
+        (["facts"], {"chatbot.segmenter", "numpy"}),
+        (["tell", "The shed is green."], {"chatbot.ensemble", "chatbot.story.network"}),
+        (["ask", "What is the capital of Peru?"], set()),
+    ],
+)
+def test_commands_load_only_what_they_use_and_open_no_socket(arguments, unused):
+    script = (
+        "import atexit, sys\n"
+        "sys.addaudithook(lambda event, _: event.startswith('socket.') and print(event, file=sys.stderr))\n"
+        "atexit.register(lambda: print(*sys.modules, file=sys.stderr))\n"
+        "from chatbot.cli import main; main()"
+    )
+    run = subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, encoding="utf-8")
+    assert run.returncode == 0, run.stderr
+    assert run.stderr.count("\n") == 1
+    assert set(run.stderr.split()) & {"torch", "textual", *unused} == set()

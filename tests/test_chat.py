@@ -1,0 +1,144 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from chatbot import Chat, ChatbotError
+from chatbot.proposal import Exchange
+
+
+class Watched:
+    """The real answerer, with a hook that runs before each answer."""
+
+    def __init__(self, answerer, hook):
+        self.answerer, self.hook = answerer, hook
+
+    def answer(self, question, memory, earlier=()):
+        self.hook(question, earlier)
+        return self.answerer.answer(question, memory, earlier)
+
+
+def watched(models, hook):
+    return Chat(segmenter=models["segmenter"], answerer=Watched(models["answerer"], hook))
+
+
+def test_an_answer_names_the_stored_fact(chat):
+    first, second = chat.tell("John went to the garden. Mary went to the kitchen.").stored
+    answer = chat.ask("Where is Mary?")
+    assert (first.id, second.id) == (1, 2)
+    assert (answer.phrase, answer.source) == ("The kitchen", "story")
+    assert [(support.id, support.text) for support in answer.supports] == [(2, "Mary went to the kitchen.")]
+
+
+def test_a_question_sees_the_facts_before_it_and_not_those_after(chat):
+    reply = chat.tell("Mary went to the kitchen. Where is Mary? Mary went to the garden. Where is Mary?")
+    assert [answer.phrase for answer in reply.answers] == ["The kitchen", "The garden"]
+    assert [fact.text for fact in chat.facts()] == ["Mary went to the kitchen.", "Mary went to the garden."]
+
+
+def test_ask_never_stores_its_last_segment(chat):
+    assert chat.ask("My scarf is red.").question == "My scarf is red."
+    assert chat.count() == 0
+
+
+def test_small_talk_is_not_stored_until_it_is_kept(chat):
+    reply = chat.tell("Hello!\nMary went to the kitchen.")
+    assert [(line.text, line.kind) for line in reply.unstored] == [("Hello!", "small talk")]
+    assert reply.remark.startswith("Hello")
+    assert chat.keep().id == 2
+    assert [fact.text for fact in chat.facts()] == ["Hello!", "Mary went to the kitchen."]
+    assert chat.transcript()[0].unstored == ()
+
+
+def test_the_transcript_and_history_come_back(chat, models):
+    chat.remember_input("/facts")
+    replies = [chat.tell(text) for text in ("Mary went to the kitchen.", "Thanks!", "Where is Mary?")]
+    with Chat(**models) as again:
+        assert again.transcript() == replies
+        assert again.transcript(1, before=replies[2].id) == replies[1:2]
+        assert again.why() == replies[2].answers[0]
+        assert again.input_history() == ["/facts"]
+
+
+def test_follow_ups_see_three_exchanges_since_the_last_fact_across_restarts(models):
+    seen, expected = [], []
+    with Chat(**models) as chat:
+        chat.ask("Where is Zed?")
+        chat.store("Mary went to the kitchen.")
+    for name in ("Ann", "Bob", "Mary", "Dora", "Eve"):
+        with watched(models, lambda _, earlier: seen.append(list(earlier))) as chat:
+            answer = chat.ask(f"Where is {name}?")
+            expected.append(Exchange(answer.question, answer.answer))
+    assert (seen[0], seen[-1]) == ([], expected[1:4])
+
+
+def test_a_failure_part_way_stores_nothing(models):
+    def fail(*_):
+        raise ChatbotError("damaged")
+
+    with watched(models, fail) as chat:
+        with pytest.raises(ChatbotError, match="damaged"):
+            chat.tell("Mary went to the kitchen. Where is Mary?")
+        assert (chat.facts(), chat.transcript()) == ([], [])
+
+
+def test_previews_and_searches_do_not_wait_for_an_answer(models):
+    answering, looked = threading.Event(), threading.Event()
+
+    def hold(*_):
+        answering.set()
+        assert looked.wait(30)
+
+    with watched(models, hold) as chat, ThreadPoolExecutor(1) as pool:
+        chat.store("Mary went to the kitchen.")
+        pending = pool.submit(chat.ask, "Where is Mary?")
+        assert answering.wait(30)
+        assert (len(chat.cut("John left.")), len(chat.facts("mary"))) == (1, 1)
+        looked.set()
+        assert pending.result().phrase == "The kitchen"
+
+
+def test_cuts_point_into_the_typed_text(chat):
+    typed = "- The van is at the depot.\r\n- Ola left the keys in the\r\n  blue bowl."
+    cuts = chat.cut(typed)
+    assert [cut.text for cut in cuts] == ["The van is at the depot.", "Ola left the keys in the blue bowl."]
+    assert [typed[cut.start : cut.end].split() for cut in cuts] == [cut.text.split() for cut in cuts]
+
+
+@pytest.mark.parametrize(
+    ("message", "cause"),
+    [("", "empty"), (" \n\x00\x1b[2J", "empty"), ("caf\udce9", "UTF-8"), ("a " * 5_000_001, "limit")],
+    ids=["empty", "controls", "bytes", "long"],
+)
+def test_bad_messages_name_their_cause(chat, message, cause):
+    with pytest.raises(ChatbotError, match=cause):
+        chat.tell(message)
+
+
+@pytest.mark.parametrize(
+    "text", ["[bold]x[/] is '); DROP TABLE facts; --", "鍵は机の上にある", "👩‍🔬 100%_\\"]
+)
+def test_text_stays_text(chat, text):
+    chat.store("Another fact.")
+    fact = chat.store(text)
+    assert fact.text == text
+    assert chat.facts(text) == [fact]
+
+
+def test_named_memories_are_apart_and_a_throwaway_one_leaves_nothing(chat, home):
+    chat.store("at home")
+    chat.switch("Work")
+    assert (chat.memory, chat.count()) == ("work", 0)
+    chat.switch(None)
+    chat.store("ephemeral")
+    assert (chat.memory, chat.memories()) == (None, ["default", "work"])
+    assert not any(b"ephemeral" in path.read_bytes() for path in home.rglob("*.*"))
+    chat.switch("default")
+    assert chat.fact(1).text == "at home"
+
+
+@pytest.mark.parametrize("name", ["", "../up", "a/b", "a\\b", ".", "NUL", "x" * 51, "c:"])
+def test_a_name_is_never_a_path(home, name):
+    with pytest.raises(ChatbotError, match="cannot name a memory"):
+        Chat(name)
+    assert not home.exists()
