@@ -13,7 +13,7 @@ from chatbot.matching import UNKNOWN_MARK, contains, matches
 from chatbot.results import Answer, Reply
 from chatbot.text import one_line, read_text
 
-_BABI_LINE = re.compile(r"(\d{1,9}) +(\S.*)")
+_BABI_LINE = re.compile(r"(\d{1,9})\s+(\S.*)")
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
 _COUNTS = {"none": "0", "one": "1", "two": "2", "three": "3"}
 

@@ -16,10 +16,10 @@ MOST_FILE_CHARACTERS = 50_000_000
 MOST_FACT_CHARACTERS = 100_000
 
 _LINE_BREAK = re.compile("\r\n?|[\v\f\x85\u2028\u2029]")
-# Terminal escape sequences, other controls, byte-order marks, and marks that reorder the text around them.
+# Terminal escape sequences, other controls, no-break spaces, byte-order marks and direction overrides.
 _UNPRINTABLE = re.compile(
     r"\x1b\[[0-?]{0,40}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
-    r"|[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]"
+    r"|[\x00-\x09\x0b-\x1f\x7f-\xa0\u202a-\u202e\u2066-\u2069\ufeff]"
 )
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _BULLET = re.compile(r" *[-*+•◦▪–] +(?=\S)")

@@ -11,7 +11,8 @@ from chatbot.errors import ChatbotError
 from chatbot.results import Fact
 from chatbot.text import MOST_FACT_CHARACTERS, as_fact, check_length, open_text
 
-_DATED = re.compile(r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?[+-]\d\d:\d\d(?::\d\d)?)[\t ](.*)")
+_DATED = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{4,8}))[\t ,;]\s*(.*)")
+_AS_WRITTEN = re.compile(r'\d{4}-\d\d-\d\dT[\d:.]+[+-][\d:]+\t|\{"id": \d+, "text": ".*", "told": "')
 _JSON_START = re.compile(r'\{\s*"(?:id|text|told|origin)"\s*:')
 # JSON may spend twelve characters on one.
 _LONGEST_LINE = 13 * MOST_FACT_CHARACTERS
@@ -57,16 +58,20 @@ def write(facts: Iterable[Fact], path: Path, as_json: bool, overwrite: bool) -> 
 
 
 def _may_replace(path: Path) -> bool:
-    try:
-        return not path.is_file() or not path.stat().st_size or is_export(path)
-    except ChatbotError:
-        return False
+    if not path.exists() or not path.stat().st_size:
+        return True
+    with path.open(encoding="utf-8", errors="replace") as file:
+        return bool(_AS_WRITTEN.match(file.readline(_LONGEST_LINE)))
 
 
 def is_export(path: Path) -> bool:
+    """Whether to read it as one, even if it has been given a heading or saved by another program."""
     with open_text(path) as file:
         start = file.read(1000).lstrip()
-    return bool(_JSON_START.match(start) or _DATED.match(start))
+    if path.suffix.lower() in {".md", ".markdown"}:
+        return bool(_AS_WRITTEN.match(start))
+    is_json = path.suffix.lower() == ".jsonl" or _JSON_START.match(start)
+    return bool(is_json or any(map(_DATED.match, start.split("\n")[:5])))
 
 
 def read(path: Path) -> Iterator[tuple[str, datetime | None, int]]:
@@ -78,7 +83,7 @@ def read(path: Path) -> Iterator[tuple[str, datetime | None, int]]:
             done += len(line)
             try:
                 check_length(line, _LONGEST_LINE, "the line")
-                if line := line.strip():
+                if (line := line.strip()) and not line.startswith(("#", "```")):
                     as_json = line.startswith("{") if as_json is None else as_json
                     text, told = _parse_json(line) if as_json else _parse_text(line)
                     yield as_fact(text), _date(told) if told else None, done

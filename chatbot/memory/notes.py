@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _MARKDOWN = {".md", ".markdown"}
 _NOTES = _MARKDOWN | {".txt", ".text"}
 _TABLES = {".csv", ".tsv", ".xlsx", ".ods"}
-_DOCUMENTS = {".doc", ".docx", ".odt", ".pdf", ".rtf", ".htm", ".html", ".xml", ".json", ".jsonl"}
+_DOCUMENTS = {".doc", ".docx", ".odt", ".pdf", ".rtf", ".htm", ".html", ".xml", ".json"}
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n((?:[\w -][^\n]*\n){1,100}?)---[ \t]*\n")
 _PASSAGE_CHARACTERS = 100_000
 
@@ -62,7 +62,7 @@ def passages(path: Path) -> list[str]:
         raise ChatbotError(f"{path} is not text, Markdown or an export; save it as plain text")
     text = read_text(path)
     if suffix in _MARKDOWN:
-        text = "\n\n".join(_markdown_blocks(text))
+        text = "\n\n".join(_markdown_blocks(text.replace("\xa0", " ")))
     pieces, start = [], 0
     while start < len(text):
         least = start + _PASSAGE_CHARACTERS

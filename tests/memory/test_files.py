@@ -17,7 +17,7 @@ place: Tarbert
 The **outboard** was serviced by
 [Hendry](https://example.org/h) last spring.
 
-- The oars are in the `loft`.
+-\xa0The oars are in the `loft`.
   - The spare_oar_pin is lost.
 
 | Part | Shelf |
@@ -124,11 +124,17 @@ def test_export_then_import_is_the_identity(tmp_path, dated, name):
         assert first.import_files([tmp_path / name]).added == 0
 
 
-def test_export_replaces_an_export_but_not_other_files(chat, tmp_path):
+def test_an_export_with_a_heading_keeps_its_dates(chat, tmp_path):
+    chat.import_files([write(tmp_path / "old.txt", "# Backup\r\n2020-01-02 10:00:00+0100;Bo\xa0left.\r\n")])
+    assert [(f.text, f.told.isoformat()) for f in chat.facts()] == [("Bo left.", "2020-01-02T10:00:00+01:00")]
+
+
+@pytest.mark.parametrize("theirs", [DIARY, '{"id": 1, "text": "a data set"}\n'])
+def test_export_replaces_an_export_but_not_other_files(chat, tmp_path, theirs):
     chat.store("=1+1")
-    notes = write(tmp_path / "notes.txt", DIARY)
+    notes = write(tmp_path / "notes.txt", theirs)
     with pytest.raises(ChatbotError, match="not an export"):
         chat.export(notes)
-    assert notes.read_text() == DIARY
+    assert notes.read_text() == theirs
     assert chat.export(notes, overwrite=True) == chat.export(notes) == 1
     assert notes.read_text() == f"{chat.fact(1).told.isoformat()}\t=1+1\n"

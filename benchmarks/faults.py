@@ -1,0 +1,233 @@
+"""Kills a writing process at seeded moments, then runs eight writers beside a reader, and checks the memory.
+
+python benchmarks/faults.py [--kills 200] [--seed 0]
+
+A kill ends the process, not the machine: this does not test a loss of power.
+"""
+
+import argparse
+import json
+import multiprocessing
+import random
+import shutil
+import sqlite3
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import count
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from chatbot import Chat, ChatbotError
+from chatbot.knowledge.library import Library
+from chatbot.memory.index import NEWEST, WordIndex
+
+FACTS_IN_A_MESSAGE, FACTS_IN_A_FILE, FACTS_TO_FORGET = 3, 1000, 500
+LONGEST_LIFE_S = 0.15
+WRITERS, FACTS_EACH = 8, 100
+PROCESSES = multiprocessing.get_context("spawn")
+
+# Yields when it is ready, and then each time that an action has been acknowledged.
+Work = Callable[[Path], Iterator[None]]
+
+
+class Fault(Exception):
+    pass
+
+
+def expect(holds: bool, otherwise: str) -> None:
+    if not holds:
+        raise Fault(otherwise)
+
+
+def sentence(number: int) -> str:
+    return f"Mary put parcel p{number}x in the kitchen."
+
+
+def export_of(numbers: range, path: Path) -> Path:
+    path.write_text("".join(json.dumps({"text": sentence(n)}) + "\n" for n in numbers), encoding="utf-8")
+    return path
+
+
+def surviving_texts(home: Path, memory: str = "default") -> list[str]:
+    with Chat(memory, home=home) as chat:
+        texts = [fact.text for fact in chat.facts()]
+    with closing(sqlite3.connect(home / "memories" / f"{memory}.sqlite")) as db:
+        expect(db.execute("PRAGMA integrity_check").fetchall() == [("ok",)], "SQLite finds damage")
+        postings = db.execute("SELECT * FROM postings").fetchall()
+        db.execute("DELETE FROM postings")  # never committed
+        WordIndex(db).add(0, NEWEST)
+        expect(
+            postings == db.execute("SELECT * FROM postings").fetchall(), "the index differs from a new one"
+        )
+    return texts
+
+
+def expect_whole_batches(home: Path, done: int, size: int) -> None:
+    words = " ".join(surviving_texts(home))
+    allowed = [" ".join(map(sentence, range(batches * size))) for batches in (done, done + 1)]
+    expect(words in allowed, f"the memory does not hold exactly {done} or {done + 1} whole batches")
+
+
+def telling(home: Path) -> Iterator[None]:
+    chat = Chat(home=home)
+    chat.cut("Load the segmenter.")
+    for first in count(0, FACTS_IN_A_MESSAGE):
+        yield
+        chat.tell(" ".join(map(sentence, range(first, first + FACTS_IN_A_MESSAGE))))
+
+
+def importing(home: Path) -> Iterator[None]:
+    chat, half = Chat(home=home), FACTS_IN_A_FILE // 2
+    for first in count(0, FACTS_IN_A_FILE):
+        yield
+        starts = (first, first + half)
+        chat.import_files([export_of(range(n, n + half), home.parent / f"{n}.jsonl") for n in starts])
+
+
+def forgetting(home: Path) -> Iterator[None]:
+    chat = Chat(home=home)
+    chat.import_files([export_of(range(FACTS_TO_FORGET), home.parent / "all.jsonl")])
+    for fact in range(1, FACTS_TO_FORGET + 1):
+        yield
+        chat.forget(fact)
+
+
+def check_forgetting(home: Path, done: int) -> None:
+    texts = surviving_texts(home)
+    gone = FACTS_TO_FORGET - len(texts)
+    expect(gone in (done, done + 1), f"{done} were forgotten but {gone} are gone")
+    expect(texts == list(map(sentence, range(gone, FACTS_TO_FORGET))), "other facts have changed")
+    disk = b"".join(path.read_bytes() for path in (home / "memories").iterdir())
+    expect(not any(f" p{number}x ".encode() in disk for number in range(gone)), "forgotten words are on disk")
+
+
+def migrating(home: Path) -> Iterator[None]:
+    """A new memory goes through every migration."""
+    for number in count():
+        yield
+        Chat(f"m{number}", home=home).close()
+
+
+def check_migrating(home: Path, done: int) -> None:
+    with Chat(f"m{done}", home=home) as chat:
+        chat.store(sentence(0))
+    expect(surviving_texts(home, f"m{done}") == [sentence(0)], "the memory does not keep a fact")
+
+
+def adding_packs(home: Path) -> Iterator[None]:
+    table = home.parent / "parcels.tsv"
+    table.write_text("".join(f"parcel {n}\tshelf\trow {n % 9}\n" for n in range(FACTS_IN_A_FILE)), "utf-8")
+    Library(home.parent / "warm-up").add(table)
+    for number in count():
+        yield
+        Library(home).add(table, f"pack{number}")
+
+
+def check_packs(home: Path, done: int) -> None:
+    packs = [pack for pack in Library(home).packs(check=True) if not pack.shipped]
+    expect(len(packs) in (done, done + 1), f"{done} packs were added but there are {len(packs)}")
+    expect(all(pack.facts == FACTS_IN_A_FILE for pack in packs), "a pack is not whole")
+
+
+KINDS: dict[str, tuple[Work, Callable[[Path, int], None]]] = {
+    "tell": (telling, lambda home, done: expect_whole_batches(home, done, FACTS_IN_A_MESSAGE)),
+    "import": (importing, lambda home, done: expect_whole_batches(home, done, FACTS_IN_A_FILE)),
+    "forget": (forgetting, check_forgetting),
+    "migration": (migrating, check_migrating),
+    "knowledge add": (adding_packs, check_packs),
+}
+
+
+def victim(work: Work, home: Path, acknowledge: Connection) -> None:
+    for _ in work(home):
+        acknowledge.send_bytes(b"")
+
+
+def kill_during(work: Work, home: Path, life: float) -> int:
+    """Returns how many actions were acknowledged."""
+    receiver, sender = PROCESSES.Pipe(duplex=False)
+    process = PROCESSES.Process(target=victim, args=(work, home, sender))
+    process.start()
+    sender.close()
+    receiver.recv_bytes()
+    time.sleep(life)
+    was_alive = process.is_alive()
+    process.kill()
+    process.join()
+    expect(was_alive, "the process ended before it was killed")
+    done = 0
+    try:
+        while True:
+            receiver.recv_bytes()
+            done += 1
+    except EOFError:
+        return done
+
+
+def run_kills(folder: Path, kills: int, seed: int) -> int:
+    chance, tally = random.Random(seed), Counter[tuple[str, str]]()
+    for number in range(kills):
+        kind = list(KINDS)[number % len(KINDS)]
+        work, check = KINDS[kind]
+        (scratch := folder / str(number)).mkdir()
+        tally[kind, "kills"] += 1
+        try:
+            done = kill_during(work, scratch / "home", chance.uniform(0, LONGEST_LIFE_S))
+            tally[kind, "done"] += done
+            check(scratch / "home", done)
+        except (Fault, ChatbotError) as fault:
+            tally[kind, "faults"] += 1
+            print(f"kill {number} ({kind}): {fault}", file=sys.stderr)
+        shutil.rmtree(scratch)
+    print("| Killed during | Kills | Acknowledged actions | Faults |\n|---|--:|--:|--:|")
+    for kind in KINDS:
+        print(f"| {kind} | {tally[kind, 'kills']} | {tally[kind, 'done']:,} | {tally[kind, 'faults']} |")
+    return sum(tally[kind, "faults"] for kind in KINDS)
+
+
+def write_share(home: Path, writer: int) -> None:
+    """Opens the memory for each fact, as commands do, and forgets some on the way."""
+    for number in range(writer * FACTS_EACH, (writer + 1) * FACTS_EACH):
+        with Chat(home=home) as chat:
+            chat.store(sentence(number))
+            if number % 10 == 0:
+                chat.forget(chat.store("A passing thought.").id)
+
+
+def run_writers(home: Path) -> int:
+    writers = [PROCESSES.Process(target=write_share, args=(home, writer)) for writer in range(WRITERS)]
+    for writer in writers:
+        writer.start()
+    seen: set[str] = set()
+    reads = vanished = 0
+    with Chat(home=home) as reader:
+        while any(writer.is_alive() for writer in writers):
+            now = {fact.text for fact in reader.facts("parcel")}
+            seen, reads, vanished = now, reads + 1, vanished + len(seen - now)
+            time.sleep(0.02)
+    wanted, found = Counter(map(sentence, range(WRITERS * FACTS_EACH))), Counter(surviving_texts(home))
+    lost, extra = (wanted - found).total() + vanished, (found - wanted).total()
+    failed = sum(writer.exitcode != 0 for writer in writers)
+    print(
+        f"\n{WRITERS} writers, {wanted.total()} facts, {reads} reads beside them: "
+        f"{lost} lost, {extra} extra, {failed} writers failed"
+    )
+    return lost + extra + failed
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        faults = run_kills(Path(name), arguments.kills, arguments.seed) + run_writers(Path(name, "shared"))
+    return int(faults > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
