@@ -80,11 +80,17 @@ class Database:
         with self._write_lock, self._explained():
             try:
                 self._insist("BEGIN IMMEDIATE")
+                inherited = self._wipe_mark()
                 yield self._writer
+                must_wipe = self._wipe_mark() != inherited
                 self._writer.commit()
             finally:
                 self._writer.rollback()
-            self._finish_wiping()
+            if not self._wipe(_WIPE_PATIENCE_S if must_wipe else 0) and must_wipe:
+                raise ChatbotError(
+                    f"the change is saved, but erased words stay in the log of {self.path} while another "
+                    "program uses it or the disk is full; put that right and run `chatbot facts`"
+                )
 
     def changed_elsewhere(self) -> bool:
         if not self._write_lock.acquire(blocking=False):
@@ -121,7 +127,7 @@ class Database:
         if found < len(migrations.MIGRATIONS):
             with self.write() as db:
                 migrations.migrate(db)
-        self._finish_wiping()
+        self._wipe(0)
         self._seen = self._value("PRAGMA data_version")
         if self.path:
             self._reader = self._connect()
@@ -140,24 +146,28 @@ class Database:
     def _value(self, query: str) -> int:
         return self._insist(query)[0][0]
 
-    def _finish_wiping(self) -> None:
-        """Erased words live on in the log's older pages until it is emptied. A crash only delays this."""
-        asked = self._value("SELECT to_wipe FROM state")
-        if not asked or not self.path:
-            return
+    def _wipe_mark(self) -> int:
+        return self._value("SELECT to_wipe FROM state")
+
+    def _wipe(self, patience: float) -> bool:
+        """Empties the log, whose older pages hold erased words. The mark stays until some process has."""
+        if not self.path or not (mark := self._wipe_mark()):
+            return True
         if self._value("PRAGMA page_count") * self._value("PRAGMA page_size") <= _LARGEST_REBUILT_BYTES:
             # The words are gone without it; this frees their room and drops stale hashes of the index.
             with suppress(sqlite3.OperationalError):
                 self._writer.execute("VACUUM")
-        deadline = time.monotonic() + _WIPE_PATIENCE_S
-        while self._value("PRAGMA wal_checkpoint(TRUNCATE)"):
-            if time.monotonic() > deadline:
-                raise ChatbotError(
-                    f"the change is saved, but erased words stay in the log of {self.path} "
-                    "while another program reads it; close that program and run any command"
-                )
-            time.sleep(0.005)
-        self._insist(f"UPDATE state SET to_wipe = 0 WHERE to_wipe = {asked:d}")
+        deadline = time.monotonic() + patience
+        try:
+            while self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(0.005)
+        except sqlite3.OperationalError:
+            return False
+        with suppress(sqlite3.OperationalError):
+            self._writer.execute("UPDATE state SET to_wipe = 0 WHERE to_wipe = ?", (mark,))
+        return True
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

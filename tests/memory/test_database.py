@@ -118,8 +118,9 @@ def test_a_wipe_that_a_reader_holds_up_is_reported_and_finished_later(file, monk
         fact = chat.store("xylophone")
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM state").fetchall()
-        with pytest.raises(ChatbotError, match="another program reads"):
+        with pytest.raises(ChatbotError, match="another program uses"):
             chat.forget(fact.id)
+        assert chat.store("Other work goes on.").id == fact.id + 1
         reader.execute("COMMIT")
         Chat().close()
         assert not any(b"xylophone" in path.read_bytes() for path in file.parent.iterdir())
