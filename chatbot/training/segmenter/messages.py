@@ -1,0 +1,286 @@
+"""Composes labelled messages the way people send them."""
+
+import re
+import textwrap
+from collections.abc import Callable, Mapping
+from random import Random
+from typing import NamedTuple
+
+from chatbot.segmenter import Kind
+from chatbot.training.segmenter.patterns import filled_lines
+from chatbot.training.segmenter.sources import ASKS, Pools, Sources, plainly_tells
+from chatbot.training.story import noise
+from chatbot.training.story.stories import Story
+
+# fmt: off
+_STATEMENTS = {"written": 40, "own": 16, "attributes": 14, "tracking": 5, "babi": 2, "persona": 2, "web": 7,
+               "squad": 4, "tales": 6, "sgd": 2, "clinc": 2}
+_QUESTIONS = {"written": 36, "own": 14, "attributes": 9, "tracking": 3, "babi": 2, "simple": 13, "films": 6,
+              "squad": 7, "tales": 3, "clinc": 5, "sgd": 1, "web": 1}
+# fmt: on
+_SMALL_TALK = {"own": 7, "clinc": 2, "sgd": 1}
+_STORIES = {"written": 50, "attributes": 18, "tracking": 22, "babi": 10}
+_CONNECTIVES = (
+    "then",
+    "then",
+    "and",
+    "and",
+    "and then",
+    "after that",
+    "also",
+    "later",
+    "next",
+    "oh and",
+    "but",
+)
+_FINAL_MARKS = re.compile(r"[\s.?!…]+$")
+_MARKS = re.compile(r"[^\w\s]+(?=\s|$)|(?<!\S)[^\w\s]+")
+_QUESTION_WORD = re.compile(r"\b(?:wh(?:at|o|ere|en|y|ich|ose)|how)s?\b", re.IGNORECASE)
+_COMMON_START = re.compile(r"(?:The|My|Our|An?|He|She|It|They|We|His|Her|Wh\w+|How|Is|Are|Do|Does|Did)\b")
+
+
+class Piece(NamedTuple):
+    """One segment. With no kind, only its end is learned."""
+
+    text: str
+    kind: Kind | None
+    gap: str = " "
+
+
+def stripped(text: str) -> str:
+    """Lower case, with no marks around any word."""
+    return " ".join(_MARKS.sub("", text).lower().split())
+
+
+def _led_by(lead: str, piece: Piece) -> Piece:
+    text = piece.text
+    return piece._replace(text=f"{lead} {text[0].lower() + text[1:] if _COMMON_START.match(text) else text}")
+
+
+def _bare(piece: Piece) -> Piece:
+    """Without its final marks, unless only they make it a question."""
+    if piece.text.endswith("?") and not (ASKS.match(piece.text) or _QUESTION_WORD.search(piece.text)):
+        return piece
+    return piece._replace(text=_FINAL_MARKS.sub("", piece.text) or piece.text)
+
+
+def _each(change: Callable[[str], str], pieces: list[Piece]) -> list[Piece]:
+    return [piece._replace(text=change(piece.text) or piece.text) for piece in pieces]
+
+
+class Composer:
+    def __init__(self, sources: Sources, rng: Random) -> None:
+        self._sources, self._rng = sources, rng
+        self._asides = {
+            name: filled_lines(name, 1, rng)
+            for name in (
+                "openers",
+                "pleasantries",
+                "statement-openers",
+                "statement-tails",
+                "question-openers",
+                "question-tails",
+            )
+        }
+        self._forms = {
+            self._single: 58,
+            self._sentences: 13,
+            self._run_on: 20,
+            self._web: 5.5,
+            self._passage: 3.5,
+        }
+
+    def message(self) -> list[Piece]:
+        (form,) = self._rng.choices(list(self._forms), list(self._forms.values()))
+        pieces = form()
+        if self._chance(0.06):
+            typed = noise.mistyped(Story(tuple(piece.text for piece in pieces), ()), self._rng).facts
+            pieces = [piece._replace(text=text) for piece, text in zip(pieces, typed, strict=True)]
+        return _each(str.upper, pieces) if self._chance(0.01) else pieces
+
+    def _chance(self, share: float) -> bool:
+        return self._rng.random() < share
+
+    def _pick(self, shares: Mapping[str, int]) -> str:
+        return self._rng.choices(list(shares), list(shares.values()))[0]
+
+    def _draw(self, pools: Pools, shares: Mapping[str, int]) -> str:
+        return self._rng.choice(pools[self._pick(shares)])
+
+    def _statement(self) -> Piece:
+        return Piece(self._draw(self._sources.statements, _STATEMENTS), "statement")
+
+    def _question(self) -> Piece:
+        if self._chance(0.02):  # "Tom has the drill?"
+            told = _bare(Piece(self._rng.choice(self._sources.statements["attributes"]), "question"))
+            return told._replace(
+                text=told.text + self._rng.choice(("?", "?", ", right?", " right?", ", yes?"))
+            )
+        return Piece(self._draw(self._sources.questions, _QUESTIONS), "question")
+
+    def _small_talk(self) -> Piece:
+        return Piece(self._draw(self._sources.small_talk, _SMALL_TALK), "small talk")
+
+    def _pleasantry(self) -> Piece:
+        return Piece(self._rng.choice(self._asides["pleasantries"]), "small talk")
+
+    def _padded(self, piece: Piece) -> Piece:
+        """Now and then with words such as "ok so" before it or "btw" after it, which belong to it."""
+        if piece.kind == "small talk":
+            return piece
+        if self._chance(0.1):
+            openers = self._asides["openers" if self._chance(0.5) else f"{piece.kind}-openers"]
+            piece = _led_by(self._rng.choice(openers), piece)
+        if self._chance(0.04):
+            body = _FINAL_MARKS.sub("", piece.text)
+            tail = self._rng.choice((" ", ", ")) + self._rng.choice(self._asides[f"{piece.kind}-tails"])
+            piece = piece._replace(text=body + tail + piece.text[len(body) :])
+        return piece
+
+    def _punctuated(self, piece: Piece) -> Piece:
+        text = piece.text[0].upper() + piece.text[1:]
+        if re.search(r"[.?!][\"'”’)]$|\.\w\.$", text) and piece.kind != "question":
+            return piece._replace(text=text)
+        if piece.kind == "question":
+            odd = ["??", "???", "?!", " ?", "...?", *["."] * 3 * bool(ASKS.match(text))]
+            mark = self._rng.choice(odd) if self._chance(0.15) else "?"
+        elif text.endswith("?"):
+            mark = "?"
+        else:
+            lively = 0.6 if piece.kind == "small talk" else 0.1
+            mark = (
+                self._rng.choice(("!", "!", "!", "!!", "...", "…", ". :)")) if self._chance(lively) else "."
+            )
+        return piece._replace(text=(_FINAL_MARKS.sub("", text) or text) + mark)
+
+    def _clauses(self) -> Piece:
+        """Two or three facts in one punctuated sentence."""
+        first, *rest = self._run(
+            self._rng.choice(self._sources.stories[self._pick(_STORIES)]), self._rng.choice((2, 2, 3))
+        )
+        for piece in rest:
+            link = self._rng.choice(
+                (" and", ", and", " but", ", but", ", so", " because", " while", ", then", " and then")
+            )
+            first = _led_by(_bare(first).text + link, piece)
+        return self._punctuated(first)
+
+    def _single(self) -> list[Piece]:
+        roll = self._rng.random()
+        if roll < 0.03:
+            return [self._clauses()]
+        piece = self._statement() if roll < 0.48 else self._question() if roll < 0.92 else self._small_talk()
+        style = self._rng.random()
+        piece = self._padded(_bare(piece) if 0.3 < style < 0.65 else piece)
+        pieces = [self._punctuated(piece) if style < 0.3 else piece]
+        if self._chance(0.15):
+            return _each(lambda text: text[0].upper() + text[1:], pieces)
+        if self._chance(0.15) and not piece.text.endswith("?"):
+            return _each(lambda text: text.replace(",", "").lower().strip(), pieces)
+        return _each(str.lower, pieces) if self._chance(0.3) else pieces
+
+    def _run(self, story: Story, length: int) -> list[Piece]:
+        start = self._rng.randint(0, max(0, len(story.facts) - length))
+        return [Piece(fact, "statement") for fact in story.facts[start : start + length]]
+
+    def _asked(self, story: Story) -> Piece:
+        if story.questions and self._chance(0.6):
+            return Piece(self._rng.choice(story.questions).text, "question")
+        return self._question()
+
+    def _turn(self, source: str) -> list[Piece]:
+        """Some facts, some questions or both, perhaps between pleasantries."""
+        rng = self._rng
+        story = rng.choice(self._sources.stories[source])
+        told = rng.choice((0, 0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 5, 7))
+        pieces = self._run(story, told) if self._chance(0.75) else [self._statement() for _ in range(told)]
+        asked = [
+            self._asked(story) for _ in range(rng.choice((0, 0, 0, 1, 1, 1, 2) if told else (1, 1, 2, 2, 3)))
+        ]
+        pieces += asked
+        if asked and self._chance(0.15):
+            rng.shuffle(pieces)
+        pieces = [self._padded(piece) for piece in pieces]
+        chatty = 0.6 if len(pieces) == 1 else 0.08
+        return (
+            [self._pleasantry()] * self._chance(chatty)
+            + pieces
+            + [self._pleasantry()] * self._chance(chatty / 2)
+        )
+
+    def _sentences(self) -> list[Piece]:
+        pieces = self._turn(self._pick(_STORIES))
+        if self._chance(0.1):
+            pieces.insert(self._rng.choice((0, 0, len(pieces))), self._small_talk())
+        if self._chance(0.1):
+            pieces.insert(0, self._clauses())
+        if self._chance(0.15):
+            bullet = self._rng.choice(("", "", "", "", "- ", "* ", "• ", "{}. ", "{}) "))
+            return [
+                Piece(bullet.format(n) + piece.text, piece.kind, "\n") for n, piece in enumerate(pieces, 1)
+            ]
+        pieces = [self._punctuated(piece) for piece in pieces]
+        if self._chance(0.25):
+            pieces[-1] = _bare(pieces[-1])
+        return _each(str.lower, pieces) if self._chance(0.3) else pieces
+
+    def _run_on(self) -> list[Piece]:
+        rng, source = self._rng, self._pick(_STORIES)
+        turn = self._turn(source)
+        linked = rng.choice((0, 0.6, 1) if source in ("tracking", "babi") else (0, 0, 0.3, 0.6))
+        commas = self._chance(0.2)
+        pieces = [_bare(turn[0])]
+        for before, piece in zip(turn, map(_bare, turn[1:]), strict=False):
+            if commas and (before.kind != piece.kind or len(turn) > 3) and pieces[-1].text[-1].isalnum():
+                pieces[-1] = pieces[-1]._replace(text=pieces[-1].text + ",")
+            if piece.kind == before.kind == "statement" and self._chance(linked):
+                piece = _led_by(rng.choice(_CONNECTIVES), piece)
+            elif piece.kind == "question" and self._chance(0.4 if before.kind == "question" else 0.1):
+                piece = _led_by(
+                    "and" if before.kind == "question" else rng.choice(("so", "now", "and")), piece
+                )
+            elif _COMMON_START.match(piece.text):
+                piece = piece._replace(text=piece.text[0].lower() + piece.text[1:])
+            pieces.append(piece)
+        if not commas and self._chance(0.6):
+            pieces = _each(lambda text: text.replace(",", "").strip(), pieces)
+        if pieces[-1].kind == "question" and self._chance(0.35):
+            pieces[-1] = pieces[-1]._replace(text=pieces[-1].text.rstrip("?") + "?")
+        return _each(str.lower, pieces) if self._chance(0.7) else pieces
+
+    def _web(self) -> list[Piece]:
+        paragraph = self._rng.choice(self._sources.web_paragraphs)
+        paragraph = paragraph if len(paragraph) > 1 else self._rng.choice(self._sources.web_paragraphs)
+        start = self._rng.randint(0, max(0, len(paragraph) - 6))
+        pieces = [
+            Piece(text, "statement" if plainly_tells(text) else None) for text in paragraph[start : start + 6]
+        ]
+        return _each(stripped, pieces) if self._chance(0.3) else pieces
+
+    def _passage(self) -> list[Piece]:
+        """Pasted prose, all of it told; perhaps with other facts inside it, and questions after it."""
+        rng = self._rng
+        story = rng.choice(self._sources.stories[rng.choice(("tales", "tales", "squad", "written"))])
+        pieces = self._run(story, rng.randint(2, 8))
+        pieces = [piece if piece.text[-1] in ".?!\"'”’" else self._punctuated(piece) for piece in pieces]
+        if self._chance(0.4):
+            for piece in self._run(
+                rng.choice(self._sources.stories[self._pick(_STORIES)]), rng.randint(1, 4)
+            ):
+                pieces.insert(rng.randint(0, len(pieces)), self._punctuated(piece))
+        layout = rng.random()
+        if layout < 0.12:
+            pieces = [Piece(text, "statement") for piece in pieces if (text := stripped(piece.text))]
+        elif layout < 0.3:
+            pieces = [piece._replace(gap=rng.choice(" \n")) for piece in pieces]
+        elif layout < 0.36:
+            lines = [
+                textwrap.wrap(piece.text, rng.randint(30, 80), break_on_hyphens=False) for piece in pieces
+            ]
+            pieces = [
+                Piece(line, "statement", " " if line is each[-1] else "\n") for each in lines for line in each
+            ]
+        for _ in range(rng.choice((0, 0, 0, 1, 1, 2))):
+            asked = self._asked(story)
+            pieces.append(self._punctuated(asked) if self._chance(0.7) and layout >= 0.12 else asked)
+        return pieces or self._single()
