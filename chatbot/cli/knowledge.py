@@ -1,0 +1,140 @@
+"""`chatbot knowledge`: adds, lists, removes and switches packs of facts."""
+
+import json
+import sys
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from chatbot.errors import ChatbotError
+from chatbot.knowledge.library import Added, Library, Progress
+from chatbot.locations import user_home
+
+_FORMATS = ("triples", "table", "ntriples", "conceptnet", "wordnet", "reverb")
+
+
+class _StatusLine:
+    """Progress on standard error: one line redrawn in a terminal, a line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._live = sys.stderr.isatty()
+        self._due = time.monotonic() + (0.2 if self._live else 5)
+        self._task, self._drawn = "", False
+
+    def __call__(self, task: str, done: int, total: int) -> None:
+        if time.monotonic() >= self._due or (self._drawn and task != self._task):
+            text = f"{task} {done / total:.0%} of {_size(total)}" if total else f"{task}..."
+            click.echo(f"\r{text:40}" if self._live else text, err=True, nl=not self._live)
+            self._due = time.monotonic() + (0.1 if self._live else 5)
+            self._task, self._drawn = task, True
+
+    def clear(self) -> None:
+        if self._live and self._drawn:
+            click.echo(f"\r{'':40}\r", err=True, nl=False)
+
+
+@click.group()
+def knowledge() -> None:
+    """Manage the packs of general knowledge."""
+
+
+@knowledge.command()
+@click.argument("source")
+@click.option("--name", help="What to call the pack. The default is the file's name.")
+@click.option("--format", "form", type=click.Choice(_FORMATS), help="How to read the file, if it is unclear.")
+@click.option("--replace", is_flag=True, help="Replace the pack of the same name.")
+@click.option("--yes", is_flag=True, help="Download without asking.")
+def add(source: str, name: str | None, form: str | None, replace: bool, yes: bool) -> None:
+    """Add a file of facts, or download wordnet, english-wordnet, conceptnet or reverb."""
+    library, status = Library(user_home()), _StatusLine()
+    try:
+        if source.replace("-", "").isalpha() and not Path(source).is_file():
+            added = _add_known(library, source, name, replace, yes, status)
+        else:
+            added = library.add(source, name, form, replace, status)
+    finally:
+        status.clear()
+    for each in added.skipped:
+        count = _counted(each.rows, "row")
+        click.echo(f"Skipped {count} like line {each.first_line}, which {each.reason}.", err=True)
+    repeats = f", without {_counted(added.repeated, 'repeat')}" if added.repeated else ""
+    click.echo(f"Added {added.name}: {_counted(added.facts, 'fact')}{repeats}, read as {added.read_as}.")
+    click.echo(f"For example: {added.example}")
+    if not library.on:
+        click.echo("All knowledge is off; to use it: chatbot knowledge on", err=True)
+
+
+def _add_known(
+    library: Library, source: str, name: str | None, replace: bool, yes: bool, progress: Progress
+) -> Added:
+    from chatbot.knowledge.downloads import KNOWN_SOURCES, download
+
+    if not (known := KNOWN_SOURCES.get(source.lower())):
+        if Path(source).is_dir():
+            return library.add(source, name, None, replace, progress)
+        raise ChatbotError(f"{source} is neither a file nor one of: {', '.join(KNOWN_SOURCES)}")
+    name = library.claim(name or source, replace)
+    click.echo(
+        f"{known.title}: about {known.megabytes} MB under {known.licence}, from {known.address}", err=True
+    )
+    if not yes and sys.stdin.isatty():
+        click.confirm("Download it?", default=True, abort=True, err=True)
+    file = download(known, library.folder.parent / "downloads", progress)
+    try:
+        added = library.add(file, name, known.form, replace, progress)
+    except ChatbotError as error:
+        raise ChatbotError(
+            f"{error}; the download is kept for another try, unless you delete {file}"
+        ) from error
+    file.unlink()
+    return added
+
+
+@knowledge.command("list")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON line per pack.")
+def list_packs(as_json: bool) -> None:
+    """List the packs, and check each for damage."""
+    packs = Library(user_home()).packs(check=True)
+    width = max(len(pack.name) for pack in packs)
+    for pack in packs:
+        about = pack.problem or f"{_counted(pack.facts, 'fact'):>18}  {_size(pack.bytes):>8}  {pack.source}"
+        line = f"{pack.name:{width}}  {'on ' if pack.on else 'off'}  {about}"
+        click.echo(json.dumps(asdict(pack)) if as_json else line)
+
+
+@knowledge.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Delete a pack. The file that it came from is not touched."""
+    Library(user_home()).remove(name)
+    click.echo(f"Removed {name}.")
+
+
+@knowledge.command()
+@click.argument("name", required=False)
+def on(name: str | None) -> None:
+    """Switch a pack on, or with no name undo switching all knowledge off."""
+    library = Library(user_home())
+    library.switch(name, True)
+    if library.on:
+        click.echo(f"{name or 'Knowledge'} is on.")
+    else:
+        click.echo(f"{name} will be on once all knowledge is: chatbot knowledge on")
+
+
+@knowledge.command()
+@click.argument("name", required=False)
+def off(name: str | None) -> None:
+    """Switch a pack off, or with no name all knowledge."""
+    Library(user_home()).switch(name, False)
+    click.echo(f"{name or 'Knowledge'} is off.")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _size(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 100_000 else f"{size / 1e3:.0f} kB"

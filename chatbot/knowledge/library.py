@@ -1,0 +1,207 @@
+"""The user's packs and the shipped one: lists, adds, removes and switches them."""
+
+import contextlib
+import os
+import re
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from chatbot.errors import ChatbotError
+from chatbot.knowledge.pack import Pack
+from chatbot.locations import CHECKPOINTS
+
+STARTER = "starter"
+STARTER_PACK = CHECKPOINTS / "starter" / "starter.pack"
+
+# Told what is being done, how many bytes of it are done, and how many there are (0 if unknown).
+Progress = Callable[[str, int, int], None]
+
+_NAME = re.compile(r"\w[\w-]{0,59}")
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
+_ALL_OFF = "all-knowledge.disabled"
+_ABANDONED_SECONDS = 3600
+
+
+@dataclass(frozen=True)
+class PackInfo:
+    """`problem` says why the pack cannot be opened, if it cannot."""
+
+    name: str
+    facts: int
+    bytes: int
+    source: str
+    on: bool
+    shipped: bool
+    problem: str | None = None
+
+
+@dataclass(frozen=True)
+class Skipped:
+    reason: str
+    rows: int
+    first_line: int
+
+
+@dataclass(frozen=True)
+class Added:
+    name: str
+    facts: int
+    read_as: str
+    example: str
+    repeated: int
+    skipped: tuple[Skipped, ...]
+
+
+def _silent(task: str, done: int, total: int) -> None:
+    pass
+
+
+class Library:
+    """A pack is one file and a switch is one empty file, so each change is whole or absent, with no lock."""
+
+    def __init__(self, home: Path) -> None:
+        self.folder = home / "packs"
+        self._open: dict[tuple[Path, int, int], Pack] = {}
+
+    @property
+    def on(self) -> bool:
+        """False when all knowledge is switched off, whatever each pack's own switch says."""
+        return _ALL_OFF not in self._files()
+
+    def packs(self, check: bool = False) -> list[PackInfo]:
+        """With `check`, even the largest packs are read through for damage."""
+        files, found = self._files(), []
+        for name, path in self._paths(files).items():
+            on = _ALL_OFF not in files and f"{name}.off" not in files
+            try:
+                pack = Pack(path, check)
+                found.append(
+                    PackInfo(name, pack.facts, path.stat().st_size, pack.source, on, name == STARTER)
+                )
+            except ChatbotError as error:
+                found.append(PackInfo(name, 0, 0, "", on, name == STARTER, str(error)))
+        return found
+
+    def active(self) -> list[Pack]:
+        """The packs that are switched on. Costs one look at the folder when nothing has changed."""
+        files, now_open = self._files(), {}
+        for name, path in self._paths(files).items():
+            if _ALL_OFF not in files and f"{name}.off" not in files:
+                try:
+                    status = path.stat()
+                except FileNotFoundError:
+                    if name == STARTER:
+                        raise ChatbotError(f"{path} is missing; install the chatbot again") from None
+                    continue
+                version = (path, status.st_mtime_ns, status.st_ino)
+                now_open[version] = self._open.get(version) or Pack(path)
+        self._open = now_open
+        return list(now_open.values())
+
+    def add(
+        self,
+        source: Path | str,
+        name: str | None = None,
+        form: str | None = None,
+        replace: bool = False,
+        progress: Progress = _silent,
+    ) -> Added:
+        """Reads a file into a new pack. `form` names its format, where the file does not show it."""
+        from chatbot.knowledge.builder import PackBuilder
+        from chatbot.knowledge.readers import read_source
+
+        source = Path(source)
+        name = self.claim(name or _name_for(source), replace)
+        builder = PackBuilder()
+        read_as = read_source(source, form, builder, lambda done, total: progress("Reading", done, total))
+        skipped = tuple(
+            Skipped(why, rows, builder.first_skipped[why]) for why, rows in builder.skipped.items()
+        )
+        if not (rows := len(builder)):
+            causes = "".join(f"; line {each.first_line} {each.reason}" for each in skipped[:1])
+            raise ChatbotError(f"{source} holds no facts when read as {read_as}{causes}")
+        progress("Indexing", 0, 0)
+        with self._changing(), self._draft() as draft:
+            facts = builder.write(draft, source.name)
+            example = " — ".join(next(Pack(draft).triples()))
+            draft.replace(self.folder / f"{name}.pack")
+            (self.folder / f"{name}.off").unlink(missing_ok=True)
+        return Added(name, facts, read_as, example[:200], rows - facts, skipped)
+
+    def claim(self, name: str, replace: bool = False) -> str:
+        """The name as it will be stored, if it may be used."""
+        name = name.lower()
+        if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name) or name == STARTER:
+            raise ChatbotError(f"A pack cannot be called {name!r}; give --name a word of letters and digits")
+        if not replace and name in self._paths(self._files()):
+            raise ChatbotError(f"There is already a pack called {name}; use --replace, or another --name")
+        return name
+
+    def remove(self, name: str) -> None:
+        if (name := self._known(name)) == STARTER:
+            raise ChatbotError(
+                f"The starter pack is built in; to silence it: chatbot knowledge off {STARTER}"
+            )
+        self._open = {}
+        with self._changing():
+            (self.folder / f"{name}.pack").unlink()
+            (self.folder / f"{name}.off").unlink(missing_ok=True)
+
+    def switch(self, name: str | None, on: bool) -> None:
+        """With no name, switches all knowledge; each pack keeps its own switch for later."""
+        marker = self.folder / (_ALL_OFF if name is None else f"{self._known(name)}.off")
+        with self._changing():
+            if on:
+                marker.unlink(missing_ok=True)
+            else:
+                marker.touch()
+
+    def _files(self) -> set[str]:
+        try:
+            return set(os.listdir(self.folder))  # noqa: PTH208 - runs for every question
+        except (FileNotFoundError, NotADirectoryError):
+            return set()
+        except OSError as error:
+            raise ChatbotError(f"Cannot read {self.folder}: {error.strerror}") from error
+
+    def _paths(self, files: set[str]) -> dict[str, Path]:
+        own = {
+            file.removesuffix(".pack"): self.folder / file for file in sorted(files) if file.endswith(".pack")
+        }
+        return {STARTER: STARTER_PACK, **own}
+
+    def _known(self, name: str) -> str:
+        names = self._paths(self._files())
+        if name.lower() not in names:
+            raise ChatbotError(f"There is no pack called {name!r}; the packs are: {', '.join(names)}")
+        return name.lower()
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        try:
+            self.folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self.folder.mkdir(mode=0o700, exist_ok=True)
+            yield
+        except OSError as error:
+            raise ChatbotError(f"Cannot change the packs in {self.folder}: {error.strerror}") from error
+
+    @contextlib.contextmanager
+    def _draft(self) -> Iterator[Path]:
+        for left in self.folder.glob("*.draft"):
+            with contextlib.suppress(OSError):
+                if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
+                    left.unlink()
+        descriptor, name = tempfile.mkstemp(".draft", dir=self.folder)
+        os.close(descriptor)
+        try:
+            yield Path(name)
+        finally:
+            Path(name).unlink(missing_ok=True)
+
+
+def _name_for(source: Path) -> str:
+    stem = Path(source.name.removesuffix(".gz")).stem
+    return "-".join(re.findall(r"\w+", stem))[:60] or "pack"

@@ -1,0 +1,129 @@
+"""The knowledge memory network: links the question to entities, hops from them, and keeps the best path."""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from chatbot.errors import ChatbotError
+from chatbot.knowledge.answers import answer_of, hops_of
+from chatbot.knowledge.features import Reply, encode, possible_replies
+from chatbot.knowledge.lexicon import Lexicon, Question
+from chatbot.knowledge.linking import find_links
+from chatbot.knowledge.pack import Pack
+from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
+from chatbot.locations import CHECKPOINTS
+from chatbot.proposal import Proposal
+from chatbot.runtime import open_graph
+from chatbot.vectors import shipped_vectors
+
+LONGEST_QUESTION = 48
+_BEAM = 3
+_LEAST_GO_ON = math.log(0.1)
+_WIDEST_MARGIN = 4.0
+
+
+class Shelf(Protocol):
+    def active(self) -> Sequence[Pack]:
+        """The packs to answer from, as they are now."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One use of one path. The score is its log odds against "no path answers this"."""
+
+    step: Step
+    reply: Reply
+    score: float
+
+
+def evidence(best: float, rival: float) -> tuple[float, float, float]:
+    """What the learned confidence is a logistic function of."""
+    return best, min(best - rival, _WIDEST_MARGIN), 1.0
+
+
+class KnowledgeNetwork:
+    def __init__(self, library: Shelf, checkpoint: Path = CHECKPOINTS / "knowledge") -> None:
+        self._library = library
+        self._graph = open_graph(checkpoint / "paths.onnx")
+        settings = self._graph.get_modelmeta().custom_metadata_map
+        self._calibration = json.loads(settings["calibration"])
+        self._lexicon = Lexicon(shipped_vectors(), settings["vocabulary"].split())
+
+    def refresh(self) -> None:
+        """Opens the packs added or switched on, and lets go of the rest. Every question does this too."""
+        self._library.active()
+
+    def propose(self, question: str) -> Proposal:
+        return self._propose(question, "")
+
+    def propose_about(self, question: str, entity: str) -> Proposal:
+        """Answers from an entity that the question only points to, such as the town that a person lives in."""
+        return self._propose(question, entity) if entity.strip() else Proposal("knowledge")
+
+    def rank(self, question: str, entity: str = "") -> list[Reading]:
+        """The best use of each path that was weighed, best first."""
+        if len(question) + len(entity) > 20 * LONGEST_QUESTION:
+            return []
+        read = Question(self._lexicon, (question.encode(errors="replace").decode()), entity)
+        if len(read.words) > LONGEST_QUESTION:
+            return []
+        packs = self._library.active()
+        stepper = Stepper(read, find_links(self._lexicon, read, packs), packs)
+        readings: list[Reading] = []
+        ancestors: list[Step] = []
+        steps = stepper.first_steps()
+        for hop in range(1, MOST_HOPS + 1):
+            if not steps:
+                break
+            outputs = self._graph.run(["scores", "go_on"], encode(self._lexicon, read, ancestors + steps))
+            scores, go_on = (output[len(ancestors) :] for output in outputs)
+            scores = np.where(possible_replies(steps), scores, -np.inf)
+            replies = [Reply(reply) for reply in scores.argmax(axis=1).tolist()]
+            readings += map(Reading, steps, replies, scores.max(axis=1).tolist())
+            beam = [steps[row] for row in np.argsort(-go_on)[:_BEAM] if go_on[row] > _LEAST_GO_ON]
+            ancestors += beam
+            steps = (
+                [step for parent in beam for step in stepper.next_steps(parent)] if hop < MOST_HOPS else []
+            )
+        return sorted(readings, key=lambda reading: -reading.score)
+
+    def _propose(self, question: str, entity: str) -> Proposal:
+        try:
+            return self._proposal(self.rank(question, entity))
+        except (IndexError, UnicodeDecodeError) as error:
+            # Only small packs are checked on opening; damage in a large one shows as a stray offset.
+            for pack in self._library.active():
+                Pack(pack.path, check=True)
+            raise ChatbotError(f"The knowledge memory failed on this question: {error}") from error
+
+    def _proposal(self, readings: Sequence[Reading]) -> Proposal:
+        if not readings:
+            return Proposal("knowledge")
+        best = readings[0]
+        rival = next((other.score for other in readings[1:] if _disputes(other, best)), -math.inf)
+        confidence = _sigmoid(float(np.dot(self._calibration, evidence(best.score, rival))))
+        chances = {
+            reading.step: _sigmoid(reading.score - np.logaddexp(0, best.score)) for reading in readings
+        }
+        chances = {step: min(chance, confidence) for step, chance in chances.items()}
+        chances |= dict.fromkeys(best.step.path, confidence)
+        answer = answer_of(best.step, best.reply)
+        return Proposal("knowledge", answer, confidence, hops_of(best.step, best.reply, chances))
+
+
+def _disputes(other: Reading, best: Reading) -> bool:
+    """Two packs may word one answer differently, so only a path of the same pack casts doubt."""
+    if other.step.pack is not best.step.pack:
+        return False
+    if best.reply in (Reply.YES, Reply.NO) or other.reply is not best.reply:
+        return other.reply is not best.reply
+    return set(other.step.targets(50)).isdisjoint(best.step.targets(50))
+
+
+def _sigmoid(odds: float) -> float:
+    return (1 + math.tanh(odds / 2)) / 2

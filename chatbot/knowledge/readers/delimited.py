@@ -1,0 +1,111 @@
+"""Reads delimited text: three columns of triples, or a table whose header holds the relations."""
+
+import csv
+from collections.abc import Iterator
+from itertools import islice
+
+from chatbot.errors import ChatbotError
+from chatbot.knowledge.builder import PackBuilder
+from chatbot.knowledge.readers.layout import Layout, Row, find_layout, is_value, trimmed
+from chatbot.knowledge.readers.source import Source
+
+_NAME_TITLES = {"name", "title", "full name"}
+
+
+def recognise(source: Source) -> str:
+    layout = _layout(source)
+    if layout.width == 3 and len(layout.rows[0]) == 3:
+        if layout.titles_triples:
+            return "triples"
+        recurs = layout.first_row_recurs(0) or layout.first_row_recurs(1)
+        if layout.is_headed() and not recurs:
+            return "table"
+        if source.suffix == ".tsv" or layout.has_relations() or layout.first_row_recurs(0):
+            return "triples"
+        if recurs and layout.rows[0][1].islower():
+            return "triples"
+    elif layout.titles_triples:
+        return "triples"
+    if layout.is_headless():
+        raise ChatbotError(
+            f"{source.path} line {layout.preamble + 1} looks like data, not column titles; "
+            "add a header row, or give --format table or --format triples"
+        )
+    return "table"
+
+
+def read_triples(source: Source, builder: PackBuilder) -> None:
+    layout = _layout(source)
+    header = layout.rows[0] if layout.titles_triples else None
+    width = len(header) if header else 3
+    add = builder.add
+    for line, row in _rows(source, layout, builder, literal_quotes=layout.delimiter == "\t"):
+        if len(row) == 3 and not header and not layout.margin:
+            subject, relation, target = row[0].strip(), row[1].strip(), row[2].strip()
+            if subject and relation and target:
+                add(subject, relation, target)
+                continue
+        if not (cells := trimmed(row, layout.margin)) or cells == header:
+            continue
+        if not 3 <= len(cells) <= width:
+            builder.skip(line, f"has {'fewer than 3' if len(cells) < 3 else f'more than {width}'} cells")
+        elif all(cells[:3]):
+            add(*cells[:3])
+        else:
+            builder.skip(line, "has an empty cell")
+
+
+def read_table(source: Source, builder: PackBuilder) -> None:
+    layout = _layout(source)
+    # Data frames are saved with an untitled first column of row numbers.
+    numbered = not layout.rows[0][0] and all(map(str.isdigit, layout.column(0)))
+    margin = layout.margin + numbered
+    rows = _rows(source, layout, builder, literal_quotes=False)
+    header = trimmed(next(rows)[1], margin)
+    named = [number for number, title in enumerate(header) if number and title.lower() in _NAME_TITLES]
+    for line, row in rows:
+        if not (cells := trimmed(row, margin)) or cells == header:
+            continue
+        if len(cells) > len(header):
+            builder.skip(line, "has more cells than the header")
+        elif not cells[0]:
+            builder.skip(line, "has nothing in the first column")
+        elif len(cells) == 1:
+            builder.skip(line, "has only one cell")
+        else:
+            for title, cell in zip(header[1:], cells[1:], strict=False):
+                if title and cell:
+                    builder.add(cells[0], title, cell)
+                elif cell:
+                    builder.skip(line, "has a cell, left out, in a column with no title")
+            for number in named[:1]:
+                if number < len(cells) and cells[number] and not is_value(cells[number]):
+                    builder.alias(cells[0], cells[number])
+
+
+def _layout(source: Source) -> Layout:
+    if layout := find_layout(source):
+        return layout
+    if not source.head.strip():
+        raise ChatbotError(f"{source.path} is empty")
+    raise ChatbotError(f"{source.path} has no columns; separate them with tabs, commas or semicolons")
+
+
+def _rows(
+    source: Source, layout: Layout, builder: PackBuilder, literal_quotes: bool
+) -> Iterator[tuple[int, Row]]:
+    lines = source.lines()
+    for line, text in enumerate(islice(lines, layout.preamble), 1):
+        if text.replace(layout.delimiter, "").strip():
+            builder.skip(line, "stands above the first full row")
+    if literal_quotes:
+        yield from enumerate((text.split("\t") for text in lines), layout.preamble + 1)
+        return
+    reader = csv.reader(lines, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
+    line = layout.preamble + 1
+    try:
+        for row in reader:
+            yield line, row
+            line = layout.preamble + reader.line_num + 1
+    except csv.Error as error:
+        raise ChatbotError(f"{source.path} line {line} has a stray quote or an overlong cell") from error

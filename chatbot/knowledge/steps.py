@@ -1,0 +1,171 @@
+"""The hops that the packs offer from an entity. A step and its ancestors form a path for the model to score."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
+
+from chatbot.knowledge.lexicon import Question
+from chatbot.knowledge.linking import Link
+from chatbot.knowledge.pack import Pack
+from chatbot.knowledge.words import key_of, name_words, terms_of
+
+MOST_HOPS = 3
+# Past these an entity is a hub, and only its commonest relations and those worded like the question count.
+_COMMON_RELATIONS, _WORDED_RELATIONS = 32, 48
+_WIDEST_HOP, _WIDEST_CROSSING, _MOST_REACHED = 200, 3, 2000
+_LONGEST_CLIMB, _WIDEST_CLIMB = 14, 12
+
+
+class Run(NamedTuple):
+    """The rows of one entity's facts. `via` is that entity's id in the pack of the step before."""
+
+    via: int
+    source: int
+    rows: range
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    link: Link
+    parent: "Step | None"
+    pack: Pack
+    relation: int
+    backward: bool
+    runs: list[Run]
+    # False when a limit cut the search short, so that more answers may exist.
+    complete: bool = True
+    # A path that comes back to where it began seldom answers anything, so that entity is left out.
+    left_out: int = -1
+    # The question's other links that this step reaches, and those that its relation reaches from elsewhere.
+    named: list[Link] = field(default_factory=list)
+    peers: list[Link] = field(default_factory=list)
+    # The entities on the way, when a named link is reached only by following the relation again and again.
+    climb: list[int] = field(default_factory=list)
+
+    @property
+    def path(self) -> list["Step"]:
+        return [*self.parent.path, self] if self.parent else [self]
+
+    @property
+    def size(self) -> int:
+        return sum(len(run.rows) for run in self.runs)
+
+    def reach(self) -> Iterator[tuple[int, Run]]:
+        for run in self.runs:
+            for target in self.pack.rows[self.backward].reached(run.rows):
+                if target != self.left_out:
+                    yield target, run
+
+    def targets(self, limit: int = _MOST_REACHED) -> list[int]:
+        return list(dict.fromkeys(target for target, _ in islice(self.reach(), limit)))
+
+
+class Stepper:
+    def __init__(self, question: Question, links: Sequence[Link], packs: Sequence[Pack]) -> None:
+        self._question, self._links, self._packs = question, links, packs
+        self._worded: dict[Pack, list[int]] = {}
+
+    def first_steps(self) -> list[Step]:
+        return [
+            step
+            for link in self._links
+            if link.start >= (self._question.given_from or 0)
+            for step in self._steps(link, None, link.pack, {link.entity: link.entity}, complete=True)
+        ]
+
+    def next_steps(self, parent: Step) -> list[Step]:
+        targets = parent.targets()
+        complete = parent.complete and len(targets) <= _WIDEST_HOP and parent.size <= _MOST_REACHED
+        sources = {target: target for target in targets[:_WIDEST_HOP]}
+        steps = self._steps(parent.link, parent, parent.pack, sources, complete)
+        if len(targets) <= _WIDEST_CROSSING:
+            for pack in self._packs:
+                if pack is not parent.pack:
+                    twins = {via: twin for via in targets for twin in _twin(parent.pack.names[via], pack)}
+                    steps += self._steps(parent.link, parent, pack, twins, complete)
+        return steps
+
+    def _steps(
+        self, link: Link, parent: Step | None, pack: Pack, sources: dict[int, int], complete: bool
+    ) -> list[Step]:
+        steps = []
+        others = [other for other in self._links if other.pack is pack and not other.overlaps(link)]
+        for backward in (False, True):
+            grouped: dict[int, list[Run]] = {}
+            for via, source in sources.items():
+                for relation, rows in self._runs(pack, source, backward):
+                    grouped.setdefault(relation, []).append(Run(via, source, rows))
+            for relation in self._worth_scoring(pack, grouped):
+                step = Step(link, parent, pack, relation, backward, grouped[relation], complete)
+                if parent and pack is link.pack and (step.size > 1 or relation == parent.relation):
+                    step.left_out = link.entity
+                    if not next(step.reach(), None):
+                        continue
+                _relate(step, others)
+                steps.append(step)
+        return steps
+
+    def _runs(self, pack: Pack, entity: int, backward: bool) -> list[tuple[int, range]]:
+        rows = pack.rows[backward]
+        runs = list(islice(rows.runs(entity), _COMMON_RELATIONS))
+        if len(runs) == _COMMON_RELATIONS:
+            rarer = (relation for relation in self._worded_like_question(pack) if relation > runs[-1][0])
+            runs += [(relation, run) for relation in rarer if (run := rows.run(entity, relation))]
+        return runs
+
+    def _worth_scoring(self, pack: Pack, grouped: dict[int, list[Run]]) -> list[int]:
+        relations = sorted(grouped)
+        rarer = relations[_COMMON_RELATIONS:]
+        worded = set(self._worded_like_question(pack)) if rarer else set()
+        return relations[:_COMMON_RELATIONS] + [relation for relation in rarer if relation in worded]
+
+    def _worded_like_question(self, pack: Pack) -> list[int]:
+        if pack not in self._worded:
+            scores: dict[int, float] = {}
+            for at, relations in pack.relations_by_word.find(self._question.terms).items():
+                for relation in relations[: 8 * _WORDED_RELATIONS].tolist():
+                    scores[relation] = scores.get(relation, 0) + self._question.words[at].rarity ** 2
+            self._worded[pack] = sorted(scores, key=lambda relation: -scores[relation])[:_WORDED_RELATIONS]
+        return self._worded[pack]
+
+
+def _twin(name: str, pack: Pack) -> list[int]:
+    """The likeliest entity of exactly this name, if the pack has one."""
+    found = pack.names_by_key.find([key_of(terms_of(name_words(name)))]).get(0)
+    names = [] if found is None else found[:8].tolist()
+    return [pack.entity_of(other) for other in names if pack.names[other] == name][:1]
+
+
+def _relate(step: Step, others: Sequence[Link]) -> None:
+    opposite = step.pack.rows[not step.backward]
+    for other in others:
+        if not (run := opposite.run(other.entity, step.relation)):
+            continue
+        step.peers.append(other)
+        if step.parent is None and len(run) < step.size:
+            if step.link.entity in opposite.reached(run[:_MOST_REACHED]):
+                step.named.append(other)
+        elif other.entity in step.targets():
+            step.named.append(other)
+    if step.peers and not step.named and step.parent is None and not step.backward:
+        _climb(step)
+
+
+def _climb(step: Step) -> None:
+    """A whale is a cetacean, which is in the end a mammal. The model learns which relations allow this."""
+    rows = step.pack.rows[0]
+    goals = {peer.entity: peer for peer in step.peers}
+    trails = {step.link.entity: [step.link.entity]}
+    level = [step.link.entity]
+    for _ in range(_LONGEST_CLIMB):
+        reached = []
+        for entity in level[:_WIDEST_CLIMB]:
+            for target in rows.reached(rows.run(entity, step.relation)[:_WIDEST_CLIMB]):
+                if target not in trails:
+                    trails[target] = [*trails[entity], target]
+                    reached.append(target)
+                    if target in goals:
+                        step.named, step.climb = [goals[target]], trails[target]
+                        return
+        level = reached

@@ -1,0 +1,1 @@
+"""Trains the knowledge MemNN and builds the starter pack."""

@@ -1,0 +1,140 @@
+"""Turns a labelled question into the candidates that the chat would weigh, and batches of those."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from chatbot.knowledge.features import FIRST_WORD, Inputs, Reply, encode, possible_replies
+from chatbot.knowledge.lexicon import Lexicon, Question
+from chatbot.knowledge.linking import find_links
+from chatbot.knowledge.pack import Pack
+from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
+
+# A relation's id in its pack, and whether it is followed from object to subject.
+Move = tuple[int, bool]
+Batch = dict[str, Tensor]
+
+RIGHT, WRONG, EITHER = 1, 0, -1
+_STEPS_PER_HOP, _STEPS_ASTRAY = 18, 5
+_LONGEST_QUESTION = 28
+
+
+@dataclass(frozen=True)
+class Case:
+    """The answer lies along `moves` from `entity` in the first pack. With no moves there is no answer."""
+
+    text: str
+    packs: tuple[Pack, ...]
+    entity: int = -1
+    moves: tuple[Move, ...] = ()
+    reply: Reply = Reply.NAMES
+    given: str = ""
+    # The entity at the far end of a yes-or-no question, from which the same fact can be found.
+    other: int = -1
+    # Single hops from an entity of the same name that would answer acceptably too.
+    alike: frozenset[Move] = frozenset()
+
+
+def make_example(case: Case, lexicon: Lexicon, rng: random.Random) -> Inputs | None:
+    question = Question(lexicon, case.text, case.given)
+    if len(question.words) > _LONGEST_QUESTION:
+        return None
+    stepper = Stepper(question, find_links(lexicon, question, case.packs), case.packs)
+    steps = _explore(case, question, lexicon, stepper, rng)
+    if not steps:
+        return None
+    inputs = encode(lexicon, question, steps)
+    possible, labels = possible_replies(steps), _labels(case, steps)
+    inputs["labels"] = np.where(possible, labels, EITHER).astype(np.int8)
+    inputs["goes_on"] = np.array(
+        [_follows(case, step) and len(step.path) < len(case.moves) for step in steps]
+    )
+    return {
+        name: array.astype(np.float16) if array.dtype == np.float32 else array
+        for name, array in inputs.items()
+    }
+
+
+def _follows(case: Case, step: Step) -> bool:
+    path = step.path
+    return (
+        step.link.entity == case.entity
+        and all(each.pack is case.packs[0] for each in path)
+        and tuple((each.relation, each.backward) for each in path) == case.moves[: len(path)]
+    )
+
+
+def _explore(
+    case: Case, question: Question, lexicon: Lexicon, stepper: Stepper, rng: random.Random
+) -> list[Step]:
+    """Follows the right path and now and then a tempting one, keeping the steps likeliest to mislead."""
+    gist = lexicon.blend(question.words)
+
+    def temptation(step: Step) -> float:
+        alike = float(lexicon.relation(step.pack.relations[step.relation]).vector @ gist)
+        return 9 * _follows(case, step) + alike + 0.3 * (step.link.entity == case.entity) + 0.3 * rng.random()
+
+    level = sorted(stepper.first_steps(), key=temptation, reverse=True)[:_STEPS_PER_HOP]
+    steps = list(level)
+    for hop in range(1, MOST_HOPS):
+        right = [step for step in level if _follows(case, step) and hop < len(case.moves)]
+        astray = [step for step in level[:3] if step not in right and step.size <= 10]
+        astray = rng.sample(astray, 1) if astray and rng.random() < (0.6 if right else 0.2) else []
+        level = []
+        for parent in right + astray:
+            children = sorted(stepper.next_steps(parent), key=temptation, reverse=True)
+            level += children[: _STEPS_PER_HOP if parent in right else _STEPS_ASTRAY]
+        steps += level
+    return steps
+
+
+def _labels(case: Case, steps: Sequence[Step]) -> list[list[int]]:
+    right = next((step for step in steps if _follows(case, step) and len(step.path) == len(case.moves)), None)
+    answers = {right.pack.names[target] for target in right.targets(30)} if right else set()
+    labels = [[WRONG] * len(Reply) for _ in steps]
+    for step, label in zip(steps, labels, strict=True):
+        if step is right:
+            label[case.reply] = RIGHT
+        elif len(case.moves) == 1 and _is_alike(case, step):
+            label[case.reply] = EITHER
+        elif case.moves and case.reply in (Reply.YES, Reply.NO):
+            mirrored = step.link.entity == case.other and step.relation == case.moves[-1][0]
+            confirms = case.reply is Reply.YES and any(each.entity == case.other for each in step.named)
+            if step.parent is None and (mirrored or confirms):
+                label[case.reply] = EITHER
+        elif answers and step.size < 30 and answers.issuperset(step.pack.names[t] for t in step.targets()):
+            label[case.reply] = EITHER
+    return labels
+
+
+def _is_alike(case: Case, step: Step) -> bool:
+    move, pack = (step.relation, step.backward), step.pack
+    if step.parent or pack is not case.packs[0] or (step.link.entity != case.entity and step.link.rivals):
+        return False
+    return (move in case.alike or move in case.moves) and pack.names[step.link.name] == pack.names[
+        case.entity
+    ]
+
+
+def collate(examples: Sequence[Inputs]) -> Batch:
+    """Joins examples into the shapes of one; `owners` says which example each step belongs to."""
+    width = max(example["slots"].shape[1] for example in examples)
+    parts: dict[str, list[np.ndarray]] = {name: [] for name in (*examples[0], "owners")}
+    words = mentions = relations = steps = 0
+    for number, example in enumerate(examples):
+        slots, rows = example["slots"], example["steps"] + (mentions, relations, 0, steps, steps)
+        rows[example["steps"] < 0] = -1
+        moved = {"slots": np.where(slots < FIRST_WORD, slots, slots + words), "steps": rows}
+        for name, array in (example | moved | {"owners": np.full(len(rows), number)}).items():
+            if name in ("slots", "matches") and array.shape[1] < width:
+                wider = np.zeros((len(array), width, *array.shape[2:]), array.dtype)
+                wider[:, : array.shape[1]] = array
+                array = wider
+            parts[name].append(array)
+        words, mentions = words + len(example["words"]), mentions + len(slots)
+        relations, steps = relations + len(example["relations"]), steps + len(rows)
+    return {name: torch.from_numpy(np.concatenate(arrays)) for name, arrays in parts.items()}
