@@ -147,7 +147,7 @@ class Database:
         return self._insist(query)[0][0]
 
     def _wipe_mark(self) -> int:
-        return self._value("SELECT to_wipe FROM state")
+        return self._value("SELECT to_wipe FROM state") if migrations.version(self._writer) else 0
 
     def _wipe(self, patience: float) -> bool:
         """Empties the log, whose older pages hold erased words. The mark stays until some process has."""
