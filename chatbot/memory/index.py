@@ -113,6 +113,10 @@ class WordIndex:
             WHERE EXISTS (SELECT 1 FROM postings WHERE term = ? AND fact = a.fact) LIMIT ?"""
         return self._ids(query, rarer, _PAIR_REACH, other, limit)
 
+    def adjoining(self, facts: Collection[int]) -> set[int]:
+        """Those of the facts that were told right after another of them."""
+        return {fact for fact in facts for before in self.preceding(fact, 1) if before in facts}
+
     def texts(self, facts: Collection[int]) -> dict[int, str]:
         query = f"SELECT id, text FROM facts WHERE id IN ({','.join('?' * len(facts))})"
         return dict(self._db.execute(query, tuple(facts)))

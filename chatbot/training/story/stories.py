@@ -36,3 +36,18 @@ class Story:
 
     facts: tuple[str, ...]
     questions: tuple[Question, ...]
+
+
+def occurrences(answer: str, fact: str) -> list[tuple[int, int]]:
+    """Where the answer stands in the fact as whole words, in any case."""
+    text, wanted = fact.lower(), answer.lower()
+    found = []
+    start = text.find(wanted) if wanted and len(text) == len(fact) else -1
+    while start >= 0:
+        end = start + len(wanted)
+        if not (start and text[start - 1 : start + 1].isalnum()) and not (
+            text[end:] and text[end - 1 : end + 1].isalnum()
+        ):
+            found.append((start, end))
+        start = text.find(wanted, start + 1)
+    return found

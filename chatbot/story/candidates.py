@@ -1,0 +1,143 @@
+"""Proposes the few facts that a hop weighs, at a cost that does not grow with the memory.
+
+Several short lists nominate facts: by shared words (the paper's word hashing), by meaning (its cluster
+hashing) and by nearness in time. A fact's priority is its best place on any list.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
+from itertools import combinations
+
+import numpy as np
+
+from chatbot.memory.index import NEWEST, WordIndex, informative, refers_back, term_of, words_of
+from chatbot.vectors import Floats, Vectors
+
+MOST_CANDIDATES = 16
+TOKEN_BUDGET = 300
+_POSTINGS = 200
+_RECENT = 96
+_MOST_TERMS = 12
+
+
+class Finder:
+    def __init__(self, vectors: Vectors, size: Callable[[str], int]) -> None:
+        self._vectors, self._size = vectors, size
+        self._embed = lru_cache(maxsize=4096)(vectors.embed)
+        self._salience = lru_cache(maxsize=4096)(self._salience_of)
+        self._kin = lru_cache(maxsize=1024)(self._kin_of)
+
+    def find(
+        self,
+        memory: WordIndex,
+        question: str,
+        chain: Sequence[Sequence[int]] = (),
+        most: int = MOST_CANDIDATES,
+        budget: int = TOKEN_BUDGET,
+    ) -> dict[int, str]:
+        """The chain's facts and then the candidates, best first."""
+        found = memory.texts([fact for hop in chain for fact in hop])
+        priority = self._nominate(memory, question, chain, found)
+        ranked = sorted(priority.keys() - found.keys(), key=lambda fact: (-priority[fact], -fact))[: 3 * most]
+        texts = memory.texts(ranked)
+        ranked.sort(key=lambda fact: -priority[fact] / (1 + len(texts[fact]) / 400))
+        most += len(found)
+        budget -= sum(map(self._size, found.values())) // 2
+        for fact in ranked:
+            if len(found) >= most:
+                break
+            # A pronoun means nothing without the sentence before it.
+            before = memory.texts(memory.preceding(fact, 1)) if refers_back(texts[fact]) else {}
+            for each, text in {fact: texts[fact], **before}.items():
+                if each not in found and (size := self._size(text)) <= budget:
+                    found[each], budget = text, budget - size
+                if fact not in found:
+                    break
+        return found
+
+    def _nominate(
+        self, memory: WordIndex, question: str, chain: Sequence[Sequence[int]], chained: dict[int, str]
+    ) -> dict[int, float]:
+        priority: dict[int, float] = {}
+
+        def nominate(facts: Iterable[int], weight: float) -> None:
+            for place, fact in enumerate(fact for fact in facts if fact not in chained):
+                priority[fact] = max(priority.get(fact, 0), weight / (place + 2))
+
+        recent = memory.preceding(NEWEST, _RECENT)
+        if not recent:
+            return {}
+        asked = self._look_up(memory, question, recent)
+        by_overlap = self._by_overlap(memory, asked)
+        nominate(by_overlap, 0.8 if chain else 1.3)
+        nominate(recent[:4], 0.3)
+        for place, fact in enumerate(by_overlap[:3]):  # a correction often names nothing
+            nominate(memory.following(fact, 1), 0.8 / (place + 2))
+        for term, (weight, holders) in asked.items():
+            nominate(holders[:12], 0.8 * weight)
+            nominate(memory.holding_after(term, 1), 0.25 * weight)
+
+        anchors = sorted(chain[-1])[-3:] if chain else []
+        for anchor in anchors:
+            nominate(memory.following(anchor, 2), 0.7)
+            nominate(memory.preceding(anchor, 2), 0.5)
+            linked = self._look_up(memory, chained[anchor], recent)
+            nominate(self._by_overlap(memory, linked)[:4], 0.5)
+            for term, (weight, holders) in linked.items():
+                nominate(holders[:12], weight)
+                nominate(memory.holding(term, 10, anchor), weight)
+                nominate(memory.holding_after(term, 3, anchor), 0.5 * weight)
+
+        pool = {*recent, *by_overlap}
+        if len(recent) == _RECENT:
+            words = sorted(informative(words_of(question)), key=self._salience, reverse=True)[:3]
+            pool.update(fact for word in words for kin in self._kin(word) for fact in memory.holding(kin, 2))
+        texts = memory.texts(pool)
+        meaning = self._embed(question) + sum(0.5 * self._embed(chained[anchor]) for anchor in anchors)
+        nearness = np.stack([self._embed(text) for text in texts.values()]) @ meaning
+        nominate(np.array([*texts])[np.argsort(-nearness)[:24]].tolist(), 0.6 if chain else 1.0)
+        return priority
+
+    def _look_up(self, memory: WordIndex, text: str, recent: list[int]) -> dict[int, tuple[float, list[int]]]:
+        """For each informative term: a weight of at most 1, and the newest facts that hold it."""
+        found = {}
+        spacing = (recent[0] - recent[-1] + 1) / len(recent)  # ids have gaps
+        for word in sorted(informative(words_of(text)), key=self._salience, reverse=True)[:_MOST_TERMS]:
+            if holders := memory.holding(term_of(word), _POSTINGS):
+                stretch = (recent[0] - (holders[-1] if len(holders) == _POSTINGS else 0)) / spacing
+                found[term_of(word)] = self._salience(word) * math.log(8 + stretch / len(holders)), holders
+        top = max((weight for weight, _ in found.values()), default=1)
+        return {term: (weight / top, holders) for term, (weight, holders) in found.items()}
+
+    @staticmethod
+    def _by_overlap(memory: WordIndex, terms: dict[int, tuple[float, list[int]]]) -> list[int]:
+        holding = {term: set(holders) for term, (_, holders) in terms.items()}
+        # Two common words may meet only in facts older than either one's list.
+        common = sorted((t for t in terms if len(holding[t]) == _POSTINGS), key=lambda t: -terms[t][0])[:3]
+        for rarer, other in combinations(common, 2):
+            both = memory.holding_both(rarer, other, 8)
+            holding[rarer].update(both)
+            holding[other].update(both)
+        overlap: dict[int, float] = defaultdict(float)
+        for term, holders in holding.items():
+            for fact in holders:
+                overlap[fact] += terms[term][0]
+        return sorted(overlap, key=lambda fact: (-overlap[fact], -fact))[:32]
+
+    def _salience_of(self, word: str) -> float:
+        length = float(np.linalg.norm(self._vectors.rows(self._vectors.pieces(word)).sum(axis=0)))
+        return min(max(length, 0.2), 1.0)
+
+    @cached_property
+    def _directions(self) -> Floats:
+        rows = self._vectors.rows()
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+        return rows
+
+    def _kin_of(self, word: str) -> list[int]:
+        """The terms of the words nearest in meaning."""
+        nearest = np.argpartition(-(self._directions @ self._embed(word)), 12)[:12]
+        pieces = (self._vectors.tokenizer.id_to_token(piece) for piece in nearest.tolist())
+        return [term_of(piece) for piece in pieces if piece.isalpha()]

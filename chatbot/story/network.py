@@ -1,0 +1,60 @@
+"""The story MemNN at run time: hop over the memory until the model stops, then read the chosen facts."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from chatbot.locations import CHECKPOINTS
+from chatbot.memory.index import WordIndex
+from chatbot.proposal import Exchange, Hop, Proposal, Support
+from chatbot.story.candidates import Finder
+from chatbot.story.encoder import Encoder
+from chatbot.story.follow_ups import earlier_text
+from chatbot.story.reader import read
+from chatbot.vectors import shipped_vectors
+
+MOST_HOPS = 5
+MOST_SUPPORTS = 10
+# A hop takes every fact that is likelier than not; failing that, its best one if that is worth reading.
+_LIKELY, _WORTH_READING = 0.5, 0.1
+_WORTH_ANOTHER_HOP = 0.15
+
+
+class StoryNetwork:
+    def __init__(self, folder: Path = CHECKPOINTS / "story") -> None:
+        self._encoder = Encoder(folder)
+        self._finder = Finder(shipped_vectors(), self._encoder.layout.size)
+
+    def propose(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Proposal:
+        context = earlier_text(question, earlier)
+        hops = self._hops(question, context, memory)
+        facts = {fact.id: fact.text for hop in hops for fact in hop.chosen}
+        if not facts:
+            return Proposal("story", hops=hops)
+        passage = self._encoder.layout.passage(question, context, memory, facts, None)
+        reading = read(passage, self._encoder.score(passage), self._encoder.kinds)
+        confidence = reading.known * reading.chance
+        if reading.kind == "bridge":
+            return Proposal("story", None, confidence, hops, bridge=reading.text)
+        return Proposal("story", reading.text or None, confidence, hops)
+
+    def _hops(self, question: str, context: str, memory: WordIndex) -> tuple[Hop, ...]:
+        hops: list[Hop] = []
+        while len(hops) < MOST_HOPS:
+            chain = [[fact.id for fact in hop.chosen] for hop in hops]
+            taken = {fact for hop in chain for fact in hop}
+            facts = self._finder.find(memory, f"{context} {question}", chain)
+            if len(facts) == len(taken) or len(taken) == MOST_SUPPORTS:
+                break
+            passage = self._encoder.layout.passage(question, context, memory, facts, chain)
+            scores = self._encoder.score(passage)
+            weighed = zip(passage.facts, passage.texts, scores.facts.tolist(), strict=True)
+            ranked = sorted(
+                (Support(*each) for each in weighed if each[0] not in taken), key=lambda each: -each.score
+            )
+            likely = [fact for fact in ranked if fact.score > _LIKELY][: MOST_SUPPORTS - len(taken)]
+            chosen = likely or [fact for fact in ranked[:1] if fact.score > _WORTH_READING * (1 + bool(hops))]
+            hops.append(Hop(tuple(ranked), tuple(chosen)))
+            doubt = max((fact.score for fact in ranked[len(chosen) :]), default=0)
+            if not chosen or max(scores.more, doubt) < _WORTH_ANOTHER_HOP:
+                break
+        return tuple(hops)

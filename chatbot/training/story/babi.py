@@ -1,0 +1,79 @@
+"""The bAbI training tasks as stories."""
+
+import gzip
+import random
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from chatbot.training.story.stories import Question, Story
+
+# Tasks whose supports are listed in the order in which one leads to the next.
+_CHAINS = {2, 3, 14, 15, 16}
+_COUNTS = {"none": "0", "one": "1", "two": "2", "three": "3"}
+_PLURALS = {"wolf": "wolves", "mouse": "mice", "cat": "cats"}
+_DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
+
+
+def _question(task: int, text: str, answer: str, supports: list[int], facts: list[str]) -> Question:
+    hops = tuple((fact,) for fact in dict.fromkeys(supports)) if task in _CHAINS else (tuple(supports),)
+    items = tuple(answer.split(","))
+    question = Question(text.strip(), len(facts), "span", items, hops, f"babi{task}")
+    if task == 19:
+        return replace(question, kind="word", answer=(", ".join(_DIRECTIONS[step] for step in items),))
+    if task == 15:
+        return replace(question, answer=(_PLURALS.get(answer, answer),))
+    if len(items) > 1:
+        return replace(question, kind="list")
+    if any(re.search(rf"\b{answer}\b", facts[fact]) for fact in supports) and answer != "no":
+        return question
+    return replace(question, kind="word", answer=(_COUNTS.get(answer, answer),))
+
+
+def _read(path: Path, task: int) -> Iterator[Story]:
+    for block in re.split(r"^(?=1 )", gzip.decompress(path.read_bytes()).decode(), flags=re.MULTILINE)[1:]:
+        facts: list[str] = []
+        places: dict[str, int] = {}
+        questions = []
+        for line in block.splitlines():
+            number, rest = line.split(" ", 1)
+            text, *labels = rest.split("\t")
+            if labels:
+                questions.append(
+                    _question(task, text, labels[0], [places[n] for n in labels[1].split()], facts)
+                )
+            else:
+                places[number] = len(facts)
+                facts.append(text)
+        yield Story(tuple(facts), tuple(questions))
+
+
+def babi_tasks(data: Path) -> dict[int, list[Story]]:
+    """The 10k training files; where one is missing, the 1k file and any extra one."""
+    tasks = {}
+    for task in range(1, 21):
+        paths = [*data.glob(f"babi/en-10k/qa{task}_*_train.txt.gz")] or [
+            *data.glob(f"babi/en/qa{task}_*_train.txt.gz"),
+            *data.glob(f"babi/extra/qa{task}_*.gz"),
+        ]
+        tasks[task] = [story for path in paths for story in _read(path, task)]
+    return tasks
+
+
+def interleaved(story: Story, others: list[list[str]], rng: random.Random) -> Story:
+    """The story with other runs of facts scattered through it, each in its own order."""
+    timeline = [
+        (time, run, place)
+        for run, facts in enumerate([story.facts, *others])
+        for place, time in enumerate(sorted(rng.random() for _ in facts))
+    ]
+    timeline.sort()
+    moved = [new for new, (_, run, _) in enumerate(timeline) if run == 0] + [len(timeline)]
+    questions = (
+        replace(
+            each, told=moved[each.told], hops=tuple(tuple(moved[fact] for fact in hop) for hop in each.hops)
+        )
+        for each in story.questions
+    )
+    return Story(tuple([story.facts, *others][run][place] for _, run, place in timeline), tuple(questions))

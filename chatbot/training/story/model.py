@@ -1,0 +1,117 @@
+"""The story MemNN: one pretrained encoder that serves as both the hops (O) and the reader (R).
+
+Departures from Weston et al. 2014:
+- A transformer reads the question and the candidates together, in place of a bag of words.
+- The match and write-time features are embeddings added to each token.
+- The tournament is soft and may have several winners, so one hop can gather a list.
+- The number of hops is learned.
+
+The public encoder stays frozen; only low-rank updates, the features, the norms and the heads are trained.
+"""
+
+from typing import NamedTuple, cast
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AutoModelForQuestionAnswering
+
+from chatbot.story.passage import FEATURE_ROWS
+from chatbot.training.story.adapted import Adapted
+
+ENCODER = "deepset/tinyroberta-squad2"
+WIDTH, HEADS = 768, 12
+MASKED = -1e4
+
+
+class Scores(NamedTuple):
+    facts: Tensor  # (batch, facts) log chance that the hop takes each one
+    more: Tensor  # (batch,) logit that another hop must follow
+    kinds: Tensor  # (batch, kinds) logits over the answer kinds and the answer vocabulary
+    edges: Tensor  # (batch, tokens, 4) logits: a span's start and end, a list item's start and end
+
+
+def _normed(norm: nn.LayerNorm, states: Tensor) -> Tensor:
+    return functional.layer_norm(
+        states, (WIDTH,), norm.weight.to(states.dtype), norm.bias.to(states.dtype), norm.eps
+    )
+
+
+class Layer(nn.Module):
+    def __init__(self, pretrained: nn.Module) -> None:
+        super().__init__()
+
+        def linear(name: str) -> nn.Linear:
+            return cast(nn.Linear, pretrained.get_submodule(name))
+
+        self.attend = Adapted(*(linear(f"attention.self.{name}") for name in ("query", "key", "value")))
+        self.mix = Adapted(linear("attention.output.dense"))
+        self.widen = Adapted(linear("intermediate.dense"))
+        self.narrow = Adapted(linear("output.dense"))
+        self.first_norm = cast(nn.LayerNorm, pretrained.get_submodule("attention.output.LayerNorm"))
+        self.second_norm = cast(nn.LayerNorm, pretrained.get_submodule("output.LayerNorm"))
+
+    def forward(self, states: Tensor, hidden: Tensor | None) -> Tensor:
+        heads = self.attend(states).reshape(states.shape[0], -1, 3 * HEADS, WIDTH // HEADS).transpose(1, 2)
+        query, key, value = (part.contiguous() for part in heads.split(HEADS, dim=1))
+        # Written out, this trains faster on a CPU than the fused kernel does.
+        affinity = (query * (WIDTH // HEADS) ** -0.5) @ key.transpose(2, 3)
+        attended = (affinity if hidden is None else affinity + hidden).softmax(3) @ value
+        states = _normed(self.first_norm, states + self.mix(attended.transpose(1, 2).flatten(2)))
+        return _normed(self.second_norm, states + self.narrow(functional.gelu(self.widen(states))))
+
+
+class StoryModel(nn.Module):
+    words: Tensor
+    positions: Tensor
+
+    def __init__(self, kinds: int) -> None:
+        super().__init__()
+        pretrained = AutoModelForQuestionAnswering.from_pretrained(ENCODER)
+        embeddings = pretrained.roberta.embeddings
+        positions = embeddings.position_embeddings.weight[2:] + embeddings.token_type_embeddings.weight[0]
+        self.register_buffer("words", embeddings.word_embeddings.weight.data, persistent=False)
+        self.register_buffer("positions", positions.detach(), persistent=False)
+        self.features = nn.Embedding(
+            FEATURE_ROWS, WIDTH, padding_idx=0, _weight=torch.zeros(FEATURE_ROWS, WIDTH)
+        )
+        self.norm: nn.LayerNorm = embeddings.LayerNorm
+        self.layers = nn.ModuleList(Layer(layer) for layer in pretrained.roberta.encoder.layer)
+        # Every per-token head starts as the encoder's own span head, which already finds answers.
+        start, end = pretrained.qa_outputs.weight.data
+        self.token_head = nn.Parameter(torch.stack([start / 2, start / 2, start, end, start, end]))
+        self.fact_bias = nn.Parameter(torch.tensor([0.0, -1.0]))
+        self.item_bias = nn.Parameter(torch.tensor([0.0, 0.0, -2.0, -2.0]))
+        self.question_head = nn.Sequential(nn.Linear(2 * WIDTH, 256), nn.GELU(), nn.Linear(256, 1 + kinds))
+        self.precision = torch.float32
+
+    def adapted(self) -> list[Adapted]:
+        return [module for module in self.modules() if isinstance(module, Adapted)]
+
+    def hasten(self) -> None:
+        """Goes over to int8 and bfloat16. Run some passes first, so that the layers know their inputs."""
+        for layer in self.adapted():
+            layer.quantise()
+        self.precision = torch.bfloat16
+
+    def forward(self, words: Tensor, features: Tensor, members: Tensor, real: Tensor | None = None) -> Scores:
+        """words (batch, tokens, WIDTH); features (batch, tokens, n); members (batch, facts, tokens)."""
+        states = self.norm(words + self.positions[: words.shape[1]] + self.features(features).sum(2))
+        states = states.to(self.precision)
+        hidden = None if real is None else (~real[:, None, None, :] * MASKED).to(self.precision)
+        for layer in self.layers:
+            states = layer(states, hidden)
+        states = states.float()
+        tokens = states @ self.token_head.T
+
+        # A fact is as relevant as its best token, measured against the first token, which stands for "none".
+        lifted = (tokens[:, :, :2] - tokens[:, :1, :2])[:, None]
+        pooled = torch.where(members[..., None], lifted, MASKED).logsumexp(2) + self.fact_bias
+        relevant, supersedes = pooled[..., 0], pooled[..., 1]
+        # The tournament: newest first, each fact lets through only part of the chance to those before it.
+        passed = -functional.softplus(supersedes)
+        facts = -functional.softplus(-relevant) + passed.sum(1, keepdim=True) - passed.cumsum(1)
+
+        focus = torch.where(members.float().sum(1) > 0, tokens[..., 2], MASKED).softmax(1)
+        overall = self.question_head(torch.cat([states[:, 0], (focus[..., None] * states).sum(1)], 1))
+        return Scores(facts, overall[:, 0], overall[:, 1:], tokens[..., 2:] + self.item_bias)

@@ -1,0 +1,189 @@
+"""The sources of training stories, and the mixture of examples drawn from them."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from chatbot.training.simulator import attribute_story, tracking_story
+from chatbot.training.simulator.names import person_name, proper_name
+from chatbot.training.story import noise, prose
+from chatbot.training.story.babi import babi_tasks, interleaved
+from chatbot.training.story.examples import Asked, Example, ExampleMaker
+from chatbot.training.story.stories import Story
+from chatbot.training.story.written import CONVERSATIONS, Conversation, read_conversations
+
+T = TypeVar("T")
+
+# Each source's share of the tokens trained on.
+SHARES = {
+    "written": 0.3,
+    "attributes": 0.16,
+    "tracking": 0.08,
+    "babi": 0.24,
+    "squad": 0.1,
+    "tales": 0.08,
+    "sentences": 0.04,
+}
+_WORDS = CONVERSATIONS.parent / "words"
+_BABI_PEOPLE = {
+    "Mary": "f",
+    "Sandra": "f",
+    "Julie": "f",
+    "John": "m",
+    "Daniel": "m",
+    "Bill": "m",
+    "Fred": "m",
+    "Jeff": "m",
+}
+_BABI_OBJECTS = ["football", "apple", "milk"]
+_BABI_PLACES = ["bathroom", "bedroom", "garden", "hallway", "kitchen", "office", "cinema", "park", "school"]
+_LAST_PEOPLE_TASK = 14
+_HELD_OUT_EVERY = 25
+
+
+def written_conversations(held_out: bool) -> list[Conversation]:
+    """One conversation in 25 is kept for calibration."""
+    return [
+        conversation
+        for path in sorted(CONVERSATIONS.glob("*.txt"))
+        for place, conversation in enumerate(read_conversations(path), int(path.stem[-2:]) * 8)
+        if (place % _HELD_OUT_EVERY == 0) == held_out
+    ]
+
+
+def _nouns(name: str) -> list[str]:
+    phrases = (_WORDS / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return sorted({phrase.split(" ", 1)[1] for phrase in phrases if phrase.startswith(("the ", "my "))})
+
+
+def _cycle(items: list[T], rng: random.Random) -> Iterator[T]:
+    while True:
+        yield from rng.sample(items, len(items))
+
+
+@dataclass(frozen=True)
+class Source:
+    draw: Callable[[], tuple[str, Story]]
+    carelessness: float
+    hop_share: float  # of its questions, how many give hops; all give the cheap reader's pass
+    wrong_facts: float = 0.0
+
+
+class Stories:
+    """Endless stories from each source, with the topic under which their loss is tracked."""
+
+    def __init__(self, data: Path, rng: random.Random) -> None:
+        self._rng = rng
+        self._babi = babi_tasks(data)
+        self._written = _cycle(written_conversations(held_out=False), rng)
+        self._things, self._places = _nouns("thing"), _nouns("place")
+        self._colours = (_WORDS / "colour.txt").read_text(encoding="utf-8").splitlines()
+        self._materials = (_WORDS / "material.txt").read_text(encoding="utf-8").splitlines()
+        tales, self._sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
+        self._filler = [fact for story in tales + self._sentences for fact in story.facts if len(fact) < 160]
+        self.sources = {
+            "written": Source(self._conversation, 0.15, 1.0),
+            "attributes": Source(lambda: ("attributes", attribute_story(rng)), 0.3, 0.7),
+            "tracking": Source(lambda: ("tracking", tracking_story(rng)), 0.3, 0.7),
+            "babi": Source(self._babi_story, 0.1, 1.0),
+            "squad": Source(self._passages("squad", prose.squad_stories(data)), 0.05, 0.6, 0.15),
+            "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.15),
+            "sentences": Source(self._passages("sentences", self._sentences), 0.15, 0.15),
+        }
+        self.answer_words = sorted(
+            {
+                each.answer[0]
+                for stories in self._babi.values()
+                for story in stories
+                for each in story.questions
+                if each.kind == "word"
+            }
+            | set(map(str, range(10)))
+        )
+
+    def _passages(self, topic: str, stories: list[Story]) -> Callable[[], tuple[str, Story]]:
+        single = _cycle(
+            [replace(story, questions=(each,)) for story in stories for each in story.questions], self._rng
+        )
+        return lambda: (topic, next(single))
+
+    def _new_names(self, genders: Mapping[str, str]) -> dict[str, str]:
+        rng = self._rng
+        return {
+            old: proper_name(rng) if kind == "x" else person_name(rng, kind) for old, kind in genders.items()
+        }
+
+    def _conversation(self) -> tuple[str, Story]:
+        conversation = next(self._written)
+        names = self._new_names(conversation.names) if self._rng.random() < 0.7 else {}
+        return "written", noise.renamed(conversation.story, names)
+
+    def _babi_story(self) -> tuple[str, Story]:
+        rng = self._rng
+        task = rng.randint(1, 20)
+        story = rng.choice(self._babi[task])
+        if task > _LAST_PEOPLE_TASK or rng.random() < 0.4:
+            return f"babi{task}", story
+        qualities = rng.sample(self._colours + self._materials, 4)
+        nouns = rng.sample(self._things, 4)
+        things = rng.sample([f"{quality} {noun.split()[-1]}" for quality in qualities for noun in nouns], 6)
+
+        def unfamiliar(story: Story, objects: list[str]) -> Story:
+            places = dict(zip(_BABI_PLACES, rng.sample(self._places, len(_BABI_PLACES)), strict=True))
+            return noise.renamed(
+                story, self._new_names(_BABI_PEOPLE) | places | dict(zip(_BABI_OBJECTS, objects, strict=True))
+            )
+
+        story = unfamiliar(story, things[:3] if rng.random() < 0.7 else nouns[:3])
+        if task in (1, 2, 3, 5) and rng.random() < 0.4:  # among other stories and unrelated prose
+            other = unfamiliar(rng.choice(self._babi[rng.choice([2, 5])]), things[3:])
+            story = interleaved(
+                story, [list(other.facts), rng.sample(self._filler, 3 * len(story.facts))], rng
+            )
+        return f"babi{task}", story
+
+
+class Mixture:
+    """Draws examples so that each source gets its share of tokens, and mastered topics give way to hard ones."""
+
+    def __init__(
+        self, stories: Stories, maker: ExampleMaker, shares: Mapping[str, float], rng: random.Random
+    ) -> None:
+        self._maker, self._shares, self._rng = maker, shares, rng
+        self._streams = {name: self._stream(stories.sources[name]) for name in shares}
+        self._tokens: Counter[str] = Counter()
+        self.losses: dict[str, float] = defaultdict(lambda: 1.0)
+
+    def __next__(self) -> Example:
+        name = min(self._shares, key=lambda name: self._tokens[name] / self._shares[name])
+        example = next(self._streams[name])
+        self._tokens[name] += len(example.passage.ids)
+        return example
+
+    def record(self, topic: str, loss: float) -> None:
+        self.losses[topic] += 0.02 * (loss - self.losses[topic])
+
+    def _needs(self, topic: str) -> bool:
+        return not topic.startswith("babi") or self._rng.random() < 0.04 + self.losses[topic]
+
+    def _stream(self, source: Source) -> Iterator[Example]:
+        rng = self._rng
+        while True:
+            topic, story = source.draw()
+            if len(story.questions) > 3 and topic.startswith("babi"):
+                story = replace(
+                    story, questions=tuple(sorted(rng.sample(story.questions, 3), key=lambda q: q.told))
+                )
+            for asked in Asked.all_of(noise.typed(story, rng, source.carelessness), topic):
+                if not asked.question.told:
+                    continue
+                if rng.random() < source.hop_share and self._needs(f"{topic}/hop"):
+                    depth = len(asked.hops)
+                    ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.08
+                    yield from (self._maker.hop(asked, each) for each in range(depth + ends_in_nothing))
+                wrong = rng.random() < source.wrong_facts
+                if self._needs(f"{topic}/read") and (example := self._maker.reading(asked, wrong)):
+                    yield example
