@@ -115,13 +115,15 @@ class Chat:
         with self._database.read() as db:
             return facts.count(db)
 
-    def transcript(self, limit: int | None = 50, *, before: int | None = None) -> list[Reply]:
-        """The newest replies, or those before a reply's id, oldest first.
+    def transcript(
+        self, limit: int | None = 50, *, before: int | None = None, after: int | None = None
+    ) -> list[Reply]:
+        """The newest replies, or those next before or after a reply's id, oldest first.
 
         It shows facts as they now stand, so read it again after a correction.
         """
         with self._database.read() as db:
-            return transcript.replies(db, limit, before)
+            return transcript.replies(db, limit, before, after)
 
     def why(self) -> Answer:
         """The latest answer, with its hops and proposals."""

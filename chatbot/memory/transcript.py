@@ -47,10 +47,11 @@ def latest_answer(db: Connection) -> Answer:
     return _decode(db, row[2])
 
 
-def replies(db: Connection, limit: int | None, before: int | None) -> list[Reply]:
-    query = "SELECT * FROM turns WHERE start < ? ORDER BY start DESC LIMIT ?"
-    turns = db.execute(query, (before or NEWEST, -1 if limit is None else min(limit, NEWEST))).fetchall()
-    return [_reply(db, *turn) for turn in reversed(turns)]
+def replies(db: Connection, limit: int | None, before: int | None, after: int | None) -> list[Reply]:
+    order = "DESC" if after is None else "ASC"
+    query = f"SELECT * FROM turns WHERE start > ? AND start < ? ORDER BY start {order} LIMIT ?"
+    turns = db.execute(query, (after or 0, before or NEWEST, -1 if limit is None else min(limit, NEWEST)))
+    return [_reply(db, *turn) for turn in sorted(turns)]
 
 
 def _reply(db: Connection, start: int, stop: int, at: str) -> Reply:
