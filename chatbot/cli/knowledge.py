@@ -69,7 +69,7 @@ def add(source: str, name: str | None, form: str | None, replace: bool, yes: boo
 def _add_known(
     library: Library, source: str, name: str | None, replace: bool, yes: bool, progress: Progress
 ) -> Added:
-    from chatbot.knowledge.downloads import KNOWN_SOURCES, download
+    from chatbot.knowledge.downloads import KNOWN_SOURCES, add_known
 
     if not (known := KNOWN_SOURCES.get(source.lower())):
         if Path(source).is_dir():
@@ -81,15 +81,7 @@ def _add_known(
     )
     if not yes and sys.stdin.isatty():
         click.confirm("Download it?", default=True, abort=True, err=True)
-    file = download(known, library.folder.parent / "downloads", progress)
-    try:
-        added = library.add(file, name, known.form, replace, progress)
-    except ChatbotError as error:
-        raise ChatbotError(
-            f"{error}; the download is kept for another try, unless you delete {file}"
-        ) from error
-    file.unlink()
-    return added
+    return add_known(library, known, name, replace, progress)
 
 
 @knowledge.command("list")

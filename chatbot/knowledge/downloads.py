@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge.library import Progress
+from chatbot.knowledge.library import Added, Library, Progress
 
 _BLOCK = 1 << 18
 _TIMEOUT_SECONDS = 30
@@ -56,6 +56,19 @@ KNOWN_SOURCES = {
         "reverb",
     ),
 }
+
+
+def add_known(library: Library, source: KnownSource, name: str, replace: bool, progress: Progress) -> Added:
+    """Downloads a source and makes a pack of it."""
+    file = download(source, library.folder.parent / "downloads", progress)
+    try:
+        added = library.add(file, name, source.form, replace, progress)
+    except ChatbotError as error:
+        raise ChatbotError(
+            f"{error}; the download is kept for another try, unless you delete {file}"
+        ) from error
+    file.unlink()
+    return added
 
 
 def download(source: KnownSource, folder: Path, progress: Progress) -> Path:

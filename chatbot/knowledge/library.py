@@ -114,7 +114,7 @@ class Library:
         from chatbot.knowledge.readers import read_source
 
         source = Path(source)
-        name = self.claim(name or _name_for(source), replace)
+        name = self.claim(name or name_for(source), replace)
         builder = PackBuilder()
         read_as = read_source(source, form, builder, lambda done, total: progress("Reading", done, total))
         skipped = tuple(
@@ -202,6 +202,6 @@ class Library:
             Path(name).unlink(missing_ok=True)
 
 
-def _name_for(source: Path) -> str:
+def name_for(source: Path) -> str:
     stem = Path(source.name.removesuffix(".gz")).stem
     return "-".join(re.findall(r"\w+", stem))[:60] or "pack"
