@@ -75,7 +75,7 @@ def chatbot() -> None:
     """
     if click.get_current_context().invoked_subcommand:
         return
-    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+    if not (sys.stdin.isatty() and sys.stdout.isatty() and sys.stderr.isatty()):
         raise ChatbotError("the chat needs a terminal; in a script, use `chatbot tell` and `chatbot ask`")
     from chatbot.ui import run
 

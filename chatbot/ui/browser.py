@@ -1,0 +1,133 @@
+"""The memory, in the order told, searched as the user types."""
+
+import asyncio
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from pathlib import PurePath
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.widgets import Static
+
+from chatbot.chat import Chat
+from chatbot.results import Fact
+from chatbot.ui.jobs import Newest
+from chatbot.ui.layout import NOTHING, Block, Cell, day, muted, pick_of, words
+from chatbot.ui.page import Page
+from chatbot.ui.rows import LIST_KEYS, Window
+from chatbot.ui.text_box import TextBox
+from chatbot.ui.themes import MUTED
+from chatbot.wording import counted
+
+_MOVING_KEYS = ("up", "down", "pageup", "pagedown")
+
+
+class Facts(Window[Fact], can_focus=False):
+    def __init__(self, chat: Chat, start: Callable[[Awaitable[None]], object]) -> None:
+        super().__init__(start)
+        self._chat = chat
+        self.search = ""
+
+    def fetch(self, limit: int, before: int | None, after: int | None) -> Sequence[Fact]:
+        return self._chat.facts(self.search, limit=limit, before=before, after=after)
+
+    def draw(self, block: Block, item: Fact, previous: Fact | None) -> None:
+        text = words(item.text)
+        if wanted := self.search.split():
+            found = re.compile("|".join(map(re.escape, wanted)), re.IGNORECASE)
+            text = text.highlight_regex(found, style="bold $accent")
+        origin = words(PurePath(item.origin).name, MUTED, 24) + "  " if item.origin else NOTHING
+        note = origin + muted(str(item.told.date()))
+        block.add(Cell(text, muted(f"#{item.id}".rjust(5) + "  "), note, pick_of(item)))
+
+    def draw_end(self, block: Block) -> None:
+        if not self.items:
+            empty = (
+                "No fact has all those words." if self.search else "No facts yet. Tell one, or /import notes."
+            )
+            block.add(Cell(muted(empty), Content(" ")))
+
+
+class Browser(Page):
+    rows: Facts
+    AUTO_FOCUS = "TextBox"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "close"),
+        *(Binding(key, f"list({key!r})") for key in _MOVING_KEYS),
+    ]
+
+    def __init__(self, chat: Chat, search: str = "", fact: Fact | None = None) -> None:
+        """Opens on the matches of `search`, or on the place of `fact`."""
+        super().__init__(chat)
+        self.rows = Facts(chat, self.app.start)
+        self._box = TextBox(search, placeholder="Search", passes=_MOVING_KEYS)
+        self._details = Static(id="details")
+        self._fact = fact
+        self._search = Newest(self._show_matches)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading, self.rows, self._details, self.notice, self._box, self.hints)
+
+    def on_mount(self) -> None:
+        self.heading.show("Memory")
+        self.call_after_refresh(lambda: self.app.start(self._open()))
+
+    async def memory_changed(self) -> None:
+        await self.rows.reload()
+        self.show_hints()
+        await self._show_title()
+
+    async def show_place_of(self, fact: Fact) -> None:
+        self.rows.search = ""
+        self._box.put("")
+        self.rows.forget_layout()
+        await self.rows.show_around(fact)
+        self.rows.select(next((pick for pick in self.rows.picks if pick.fact == fact.id), None), centre=True)
+
+    def show_hints(self) -> None:
+        fact, details = self._selected(), ""
+        if fact:
+            details = f"Told on {day(fact.told)} at {fact.told:%H:%M}"
+            details += f", from {fact.origin}" if fact.origin else ""
+        self._details.update(words(details, MUTED), layout=False)
+        move = ("Enter", "show in place") if self.rows.search else ("↑↓", "move")
+        corrections = ["edit", "split", "join", "forget"] if self.chat is self.app.chat else []
+        if fact:
+            self.hint(("Esc", "back"), move, *corrections, "copy")
+        else:
+            super().show_hints()
+
+    async def action_list(self, key: str) -> None:
+        await self.rows.run_action(LIST_KEYS[key])
+
+    def on_text_area_changed(self) -> None:
+        self.say()
+        self.app.start(self._search(self._box.text))
+
+    def on_text_box_submitted(self) -> None:
+        self.app.start(self._leave_search())
+
+    def _selected(self) -> Fact | None:
+        return next((fact for fact in self.rows.items if self.pick and fact.id == self.pick.fact), None)
+
+    async def _open(self) -> None:
+        await (self.show_place_of(self._fact) if self._fact else self._search(self._box.text))
+        await self._show_title()
+
+    async def _leave_search(self) -> None:
+        await self._search(self._box.text)
+        if fact := self._selected():
+            await self.show_place_of(fact)
+
+    async def _show_matches(self, search: str) -> None:
+        if search != self.rows.search or not self.rows.loaded:
+            self.rows.search = search
+            self.rows.forget_layout()
+            await self.rows.show_newest()
+            self.rows.select(self.rows.picks[-1] if self.rows.picks else None)
+
+    async def _show_title(self) -> None:
+        facts = counted(await asyncio.to_thread(self.chat.count), "fact")
+        self.heading.show("Memory", f"{self.chat.memory or 'throwaway'} · {facts}")

@@ -1,0 +1,165 @@
+"""The first screen: the conversation above the box."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from textual import events
+from textual.app import ComposeResult
+
+from chatbot.chat import Chat
+from chatbot.errors import ChatbotError
+from chatbot.results import Reply
+from chatbot.ui.composer import Composer
+from chatbot.ui.conversation import Conversation
+from chatbot.ui.cuts import cuts_line
+from chatbot.ui.jobs import Newest
+from chatbot.ui.layout import muted
+from chatbot.ui.page import Page
+from chatbot.ui.rows import LIST_KEYS
+from chatbot.ui.text_box import Suggestions, TextBox
+from chatbot.wording import counted
+
+if TYPE_CHECKING:
+    from chatbot.segmenter import Segment
+
+_SELECTING_KEYS = ("tab", "shift+tab")
+
+
+class ChatPage(Page):
+    rows: Conversation
+    AUTO_FOCUS = "Composer"
+
+    def __init__(self, chat: Chat) -> None:
+        super().__init__(chat)
+        self.rows = Conversation(chat, self.app.start)
+        self.composer = Composer(self._cut, Suggestions(self.app.complete), self._steer)
+        self._facts: int | None = None
+        self._is_loading = True
+        self._recount = Newest(self._count)
+
+    def compose(self) -> ComposeResult:
+        yield from (
+            self.heading,
+            self.rows,
+            self.notice,
+            self.composer.suggestions,
+            self.composer,
+            self.hints,
+        )
+
+    def on_mount(self) -> None:
+        self._show_title()
+        self.app.start(self._open())
+
+    async def memory_changed(self) -> None:
+        await self.rows.reload()
+        self.composer.set_input_history(await asyncio.to_thread(self.chat.input_history))
+        await self._recount(None)
+
+    async def memory_switched(self) -> None:
+        self._deselect()
+        await self.rows.show_newest()
+        await self.memory_changed()
+
+    async def send(self, message: str, how: Callable[[str], Reply]) -> None:
+        self.rows.waiting.append(message)
+        self.rows.following = True
+        self.rows.redraw()
+        try:
+            reply = await self.app.queue(lambda: how(message))
+        except ChatbotError:
+            self.rows.waiting.remove(message)
+            self.rows.redraw()
+            raise
+        self.rows.waiting.remove(message)
+        await self.rows.append(reply)
+        if reply.stored:
+            self.app.start(self._recount(None))
+
+    def show_hints(self) -> None:
+        pick = self.pick
+        if self.composer.segments and not pick:
+            self.hints.update(cuts_line(self.composer.segments, self.size.width - 4), layout=False)
+        elif not pick:
+            self.hint("help", "why", "facts", ("Tab", "select"), ("Ctrl+P", "commands"), "quit")
+        elif pick.fact:
+            self.hint(("Esc", "back"), ("Enter", "in memory"), "edit", "split", "join", "forget", "copy")
+        elif pick.answer:
+            self.hint(("Esc", "back"), ("↑↓", "move"), ("Enter", "why"), "copy")
+        else:
+            self.hint(("Esc", "back"), ("↑↓", "move"), "keep", "copy")
+
+    def on_text_box_submitted(self, submitted: TextBox.Submitted) -> None:
+        self.say()
+        self.app.start(self._act_on(submitted.text))
+
+    def on_cutting_box_cut(self) -> None:
+        self.show_hints()
+
+    def on_text_area_changed(self) -> None:
+        """The selection stays for a command to act on, and goes when a message is begun."""
+        if self.composer.text[:1] not in ("", "/") and not self.composer.is_steering:
+            self._deselect()
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self.composer:
+            self._deselect()
+        elif self.pick:
+            self.composer.is_steering = True
+
+    async def _steer(self, key: str) -> bool:
+        """The box keeps the focus, so that no typing is lost, and hands on the conversation's keys."""
+        is_steering = self.composer.is_steering and self.pick is not None
+        if key == "escape" or (key in _SELECTING_KEYS and is_steering):
+            self.say()
+            self._deselect()
+        elif key in _SELECTING_KEYS:
+            self.rows.select_latest()
+            self.composer.is_steering = True
+        elif key in LIST_KEYS and (is_steering or key in ("pageup", "pagedown")):
+            await self.rows.run_action(LIST_KEYS[key])
+        else:
+            return False
+        return True
+
+    def _deselect(self) -> None:
+        self.composer.is_steering = False
+        if self.pick:
+            self.rows.select(None)
+
+    async def _open(self) -> None:
+        try:
+            await self.memory_changed()
+            await asyncio.to_thread(self.chat.load_models)
+        finally:
+            self._is_loading = False
+            self._show_title()
+
+    async def _act_on(self, typed: str) -> None:
+        self.app.start(self.app.queue(lambda: self.chat.remember_input(typed)))
+        try:
+            if command := self.app.command_in(typed):
+                await self.app.perform(*command)
+                self._deselect()
+            else:
+                self._deselect()
+                await self.send(typed, self.chat.tell)
+        except (ChatbotError, OSError):
+            if self.composer.is_empty or not self.app.command_in(typed):
+                self.composer.put_back(typed)
+            raise
+
+    def _cut(self, text: str) -> Sequence[Segment]:
+        return () if text == "/" or self.app.command_in(text) else self.chat.cut(text)
+
+    async def _count(self, _: None) -> None:
+        self._facts = await asyncio.to_thread(self.chat.count)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        about = [self.chat.memory or "throwaway memory, not kept"]
+        about += [] if self._facts is None else [counted(self._facts, "fact")]
+        self.heading.show("chatbot", " · ".join(about), muted("Loading the models…" * self._is_loading))

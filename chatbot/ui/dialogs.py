@@ -1,0 +1,105 @@
+"""Small questions put over a page. Escape answers each with None."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+from textual.widgets import Static
+
+from chatbot.ui.layout import muted, words
+from chatbot.ui.text_box import Suggestion, Suggestions, TextBox
+
+T = TypeVar("T")
+_MOST_DETAILS = 5
+_SPLIT_CONTEXT = 200
+
+
+class Dialog(ModalScreen[T | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,ctrl+c", "answer(None)")]
+
+    def __init__(self, question: str, keys: dict[str, str], *body: Widget) -> None:
+        super().__init__()
+        hints = (Content(key) + muted(f" {does}") for key, does in (keys | {"Esc": "cancel"}).items())
+        self._parts = [
+            Static(words(question, "bold"), classes="question"),
+            *body,
+            Static(Content("   ").join(hints), classes="keys"),
+        ]
+
+    async def ask(self) -> T | None:
+        return await self.app.push_screen_wait(self)
+
+    def compose(self) -> ComposeResult:
+        yield Vertical(*self._parts)
+
+    def action_answer(self, answer: T | None) -> None:
+        if self.is_active:
+            self.dismiss(answer)
+
+
+class Confirm(Dialog[bool]):
+    """Only Y agrees, so that an Enter too many destroys nothing."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("y,Y", "answer(True)"), Binding("n,N", "answer(None)")]
+
+    def __init__(self, question: str, verb: str, details: Sequence[str]) -> None:
+        lines = [words(line, most=200) for line in details[:_MOST_DETAILS]]
+        lines += [muted(f"and {len(details) - _MOST_DETAILS:,} more")] if details[_MOST_DETAILS:] else []
+        super().__init__(question, {"Y": verb}, Static(Content("\n").join(lines)))
+
+
+class Prompt(Dialog[str]):
+    def __init__(
+        self,
+        question: str,
+        verb: str,
+        *,
+        text: str = "",
+        placeholder: str = "",
+        suggest: Callable[[str], Sequence[Suggestion]] | None = None,
+    ) -> None:
+        box = TextBox(text, placeholder=placeholder, suggestions=Suggestions(suggest) if suggest else None)
+        keys = {"Enter": verb} | ({"↑↓": "choose", "Tab": "complete"} if suggest else {})
+        super().__init__(question, keys, box, box.suggestions)
+
+    def on_text_box_submitted(self, submitted: TextBox.Submitted) -> None:
+        if submitted.text.strip():
+            self.action_answer(submitted.text.strip())
+
+
+class Split(Dialog[int]):
+    """Answers with the offset at which the second part starts."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left,up", "move(-1)"),
+        Binding("right,down", "move(1)"),
+        Binding("enter", "split"),
+    ]
+
+    def __init__(self, question: str, text: str) -> None:
+        self._preview = Static()
+        super().__init__(question, {"←→": "move the cut", "Enter": "split"}, self._preview)
+        self._text = text
+        self._cuts = [gap.end() for gap in re.finditer(r"\s+", text)] or list(range(1, max(len(text), 2)))
+        self._at = len(self._cuts) // 2
+
+    def on_mount(self) -> None:
+        self.action_move(0)
+
+    def action_move(self, step: int) -> None:
+        self._at = min(max(self._at + step, 0), len(self._cuts) - 1)
+        cut = self._cuts[self._at]
+        first = "…" * (cut > _SPLIT_CONTEXT) + self._text[:cut][-_SPLIT_CONTEXT:]
+        parts = (
+            Content.styled("+ ", "$primary") + words(part, most=201) for part in (first, self._text[cut:])
+        )
+        self._preview.update(Content("\n").join(parts))
+
+    def action_split(self) -> None:
+        self.action_answer(self._cuts[self._at])

@@ -1,0 +1,141 @@
+"""Why an answer came: what each network proposed, and a heat map of the facts that its hops weighed."""
+
+import asyncio
+from collections.abc import Sequence
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from chatbot.chat import Chat
+from chatbot.errors import ChatbotError
+from chatbot.proposal import Hop, Proposal, Support
+from chatbot.results import Answer
+from chatbot.ui.layout import Block, Cell, Pick, bar, muted, pick_of, words
+from chatbot.ui.page import Page
+from chatbot.ui.rows import Rows
+from chatbot.ui.themes import MUTED, SOURCE_COLOURS
+from chatbot.ui.turns import INDENT, message_cell, origin_of
+from chatbot.wording import counted
+
+_RUNNERS_UP = 4
+_HOTTEST = 55
+_COLUMN = 7
+
+Identity = tuple[str, str | None, int]
+
+
+def _identity(fact: Support) -> Identity:
+    return fact.source, fact.pack, fact.id
+
+
+class Explanation(Rows):
+    def __init__(self, answer: Answer) -> None:
+        super().__init__()
+        self.answer = answer
+        self.shows_all = False
+
+    def lay_out(self, width: int) -> dict[int, Block]:
+        answer, block = self.answer, Block(width)
+        style = f"bold {SOURCE_COLOURS[answer.source]}" if answer.source else "bold"
+        block.add(message_cell(answer.question), Cell(words(answer.phrase, style), INDENT), Cell())
+        block.add(*map(self._proposal, answer.proposals), Cell(words(answer.reason, MUTED), INDENT))
+        if answer.answer is None and answer.nearest:
+            block.add(Cell(), Cell(Content.styled("Nearest facts", "bold")))
+            block.add(*(self._fact(fact, muted(f"  {fact.score:.2f} ")) for fact in answer.nearest))
+        for proposal in sorted(answer.proposals, key=lambda proposal: not self._was_used(proposal)):
+            name = Content.styled(
+                f"{proposal.source.title()} memory", f"bold {SOURCE_COLOURS[proposal.source]}"
+            )
+            self._heat_map(block, name, proposal.hops)
+        return {0: block}
+
+    def _was_used(self, proposal: Proposal) -> bool:
+        """True of both when a pack went on from a name in the user's facts."""
+        return any(fact.source == proposal.source for fact in self.answer.supports)
+
+    def _proposal(self, proposal: Proposal) -> Cell:
+        colour = SOURCE_COLOURS[proposal.source]
+        lead = Content.assemble(
+            ("● " if self._was_used(proposal) else "  ", colour),
+            (f"{proposal.source:<10}", colour),
+            bar(proposal.confidence, 10, colour),
+            f" {proposal.confidence:.2f}  ",
+        )
+        return Cell(muted("no answer") if proposal.answer is None else words(proposal.answer), lead)
+
+    def _heat_map(self, block: Block, name: Content, hops: Sequence[Hop]) -> None:
+        chosen = {_identity(fact): fact for hop in hops for fact in hop.chosen}
+        weighed = sorted((fact for hop in hops for fact in hop.candidates), key=lambda fact: -fact.score)
+        others = list({_identity(fact): fact for fact in weighed if _identity(fact) not in chosen}.values())
+        shown = [*chosen.values(), *(others if self.shows_all else others[:_RUNNERS_UP])]
+        block.add(Cell(), Cell(name + muted("" if shown else "  found no fact to weigh")))
+        if not shown:
+            return
+        # A long chain gets its scores on a line of their own.
+        is_wide = len(hops) * _COLUMN > block.width // 2
+        columns = "".join(f"hop {number}".center(_COLUMN) for number in range(1, len(hops) + 1))
+        stop = "" if hops[-1].chosen else f"hop {len(hops)} chose nothing and stopped"
+        block.add(Cell(muted(columns), note=muted(stop)))
+        for fact in shown:
+            heat = Content("").join(_heat(fact, hop) for hop in hops)
+            style = "" if _identity(fact) in chosen else MUTED
+            if is_wide:
+                block.add(Cell(heat))
+            block.add(self._fact(fact, INDENT if is_wide else heat + " ", style))
+        if hidden := len(chosen) + len(others) - len(shown):
+            block.add(Cell(muted(f"and {counted(hidden, 'weaker candidate')}"), INDENT))
+
+    def _fact(self, fact: Support, lead: Content, style: str = "") -> Cell:
+        return Cell(words(fact.text, style), lead, origin_of(fact), pick_of(fact))
+
+
+def _heat(fact: Support, hop: Hop) -> Content:
+    identity = _identity(fact)
+    score = next((each.score for each in (*hop.chosen, *hop.candidates) if _identity(each) == identity), None)
+    if score is None:
+        return muted("·".center(_COLUMN))
+    is_chosen = identity in map(_identity, hop.chosen)
+    warmth = 6 + round((_HOTTEST - 6) * min(max(score, 0), 1))
+    style = f"{'bold ' * is_chosen}on {SOURCE_COLOURS[fact.source]} {warmth}%"
+    return Content.styled(f"{'●' if is_chosen else ' '}{score:.2f} ".rjust(_COLUMN - 1), style) + " "
+
+
+class Inspector(Page):
+    rows: Explanation
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close"), Binding("space", "show_all")]
+
+    def __init__(self, chat: Chat, answer: Answer) -> None:
+        super().__init__(chat)
+        self.rows = Explanation(answer)
+        self.heading.show("Why", "each hop's score for each fact; ● marks what was chosen")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading, self.rows, self.notice, self.hints)
+
+    @property
+    def pick(self) -> Pick:
+        return self.rows.pick or Pick(self.rows.answer.phrase, answer=self.rows.answer)
+
+    def show_hints(self) -> None:
+        on_fact = (("Enter", "in memory"), "edit", "forget") if self.pick.fact else (("↑↓", "move"), "copy")
+        self.hint(("Esc", "back"), ("Space", "fewer" if self.rows.shows_all else "all candidates"), *on_fact)
+
+    def action_show_all(self) -> None:
+        self.rows.shows_all = not self.rows.shows_all
+        self.rows.redraw()
+        self.show_hints()
+
+    async def memory_changed(self) -> None:
+        if not await asyncio.to_thread(self._still_stands):
+            self.app.close_from(self)
+
+    def _still_stands(self) -> bool:
+        """Whether every fact that it could show is still in the memory, in the same words."""
+        hops = [hop for proposal in self.rows.answer.proposals for hop in proposal.hops]
+        facts = {fact for hop in hops for fact in (*hop.chosen, *hop.candidates) if fact.source == "story"}
+        try:
+            return all(self.chat.fact(fact.id).text == fact.text for fact in facts)
+        except ChatbotError:
+            return False

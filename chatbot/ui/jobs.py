@@ -1,0 +1,52 @@
+"""Keeps the engine off the thread that reads keys."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, TypeVar
+
+from chatbot.errors import ChatbotError
+
+T = TypeVar("T")
+
+
+class Queue:
+    """Runs calls one at a time, in the order in which the user made them."""
+
+    def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "engine")
+
+    def __call__(self, call: Callable[[], T]) -> Awaitable[T]:
+        return asyncio.get_running_loop().run_in_executor(self._thread, call)
+
+    def close(self) -> None:
+        self._thread.shutdown(wait=False)
+
+
+class Newest(Generic[T]):
+    """Keeps up with typing: one run at a time, and then one more with the newest value only."""
+
+    def __init__(self, run: Callable[[T], Awaitable[None]]) -> None:
+        self._run = run
+        self._waiting: list[T] = []
+        self._lock = asyncio.Lock()
+
+    async def __call__(self, value: T) -> None:
+        self._waiting = [value]
+        async with self._lock:
+            if self._waiting:
+                await self._run(self._waiting.pop())
+
+
+class LongJob:
+    """The progress of an import or a download. Its thread reports; the screen reads and may cancel."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.share: float | None = None
+        self.cancelled = False
+
+    def report(self, name: str, done: int, total: int) -> None:
+        if self.cancelled:
+            raise ChatbotError("cancelled; nothing was added")
+        self.name, self.share = name, done / total if total else None

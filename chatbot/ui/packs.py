@@ -1,0 +1,146 @@
+"""The packs of general knowledge: switch, add and remove."""
+
+import asyncio
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from chatbot.chat import Chat
+from chatbot.errors import ChatbotError
+from chatbot.ui import completion
+from chatbot.ui.dialogs import Confirm, Prompt
+from chatbot.ui.layout import Block, Cell, Pick, muted, words
+from chatbot.ui.page import Page
+from chatbot.ui.rows import Rows
+from chatbot.ui.themes import MUTED
+from chatbot.wording import counted
+
+if TYPE_CHECKING:
+    from chatbot.knowledge.library import Library, PackInfo
+
+
+class PackList(Rows):
+    def __init__(self) -> None:
+        super().__init__()
+        self.packs: list[PackInfo] = []
+
+    def lay_out(self, width: int) -> dict[int, Block]:
+        block = Block(width)
+        for pack in self.packs:
+            switch = Content.styled("● on   ", "$secondary") if pack.on else muted("○ off  ")
+            about = words(pack.problem, "$error") if pack.problem else words(pack.source, MUTED)
+            text = words(pack.name, "bold" if pack.on else "") + "  " + about
+            block.add(Cell(text, switch, muted(counted(pack.facts, "fact")), Pick(pack.name)))
+        return {0: block}
+
+
+class Packs(Page):
+    rows: PackList
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "close"),
+        Binding("space", "switch"),
+        Binding("a", "add"),
+        Binding("delete,backspace", "remove"),
+    ]
+
+    def __init__(self, chat: Chat, library: "Library") -> None:
+        super().__init__(chat)
+        self._library = library
+        self.rows = PackList()
+        self.heading.show("Knowledge", "packs of general facts, shared by all your memories")
+
+    def compose(self) -> ComposeResult:
+        yield from (self.heading, self.rows, self.notice, self.hints)
+
+    def on_mount(self) -> None:
+        self.call_after_refresh(lambda: self.app.start(self._list()))
+
+    def show_hints(self) -> None:
+        self.hint(("Esc", "back"), ("↑↓", "move"), ("Space", "on or off"), ("A", "add"), ("Del", "remove"))
+
+    def on_rows_opened(self, opened: Rows.Opened) -> None:
+        self.action_switch()
+
+    def action_switch(self) -> None:
+        if pack := self._selected():
+            self.app.start(self._switch(pack))
+
+    def action_add(self) -> None:
+        self.app.start(self.add(""))
+
+    def action_remove(self) -> None:
+        if pack := self._selected():
+            self.app.start(self._remove(pack))
+
+    async def add(self, source: str) -> None:
+        from chatbot.knowledge.downloads import KNOWN_SOURCES, add_known
+        from chatbot.knowledge.library import name_for
+
+        given = (
+            source
+            or await Prompt(
+                "Add a pack",
+                "add",
+                placeholder="A file of facts, or a source to download",
+                suggest=completion.pack_sources,
+            ).ask()
+        )
+        if not given:
+            return
+        path, library = completion.path_of(given), self._library
+        known = None if path.is_file() else KNOWN_SOURCES.get(given.lower())
+        name = given.lower() if known else name_for(path).lower()
+        if name in [pack.name for pack in await asyncio.to_thread(library.packs) if not pack.shipped]:
+            details = ["It will hold only the new facts."]
+            if not await Confirm(f"Replace the pack {name}?", "replace", details).ask():
+                return
+        if known:
+            details = [f"About {known.megabytes} MB under {known.licence}, from", known.address]
+            if not await Confirm(f"Download {known.title}?", "download", details).ask():
+                return
+        with self.app.long_job("Reading") as job:
+            added = await asyncio.to_thread(
+                lambda: (
+                    add_known(library, known, name, True, job.report)
+                    if known
+                    else library.add(path, name, None, True, job.report)
+                )
+            )
+        skipped = "".join(
+            f" Skipped {counted(each.rows, 'row')} like line {each.first_line}, which {each.reason}."
+            for each in added.skipped
+        )
+        facts = counted(added.facts, "fact")
+        self.app.say(
+            f"Added {added.name}: {facts}, read as {added.read_as}, such as {added.example}.{skipped}"
+        )
+        await self._list()
+
+    def _selected(self) -> "PackInfo | None":
+        return next((pack for pack in self.rows.packs if self.pick and pack.name == self.pick.text), None)
+
+    async def _switch(self, pack: "PackInfo") -> None:
+        def switch() -> None:
+            self._library.switch(pack.name, not pack.on)
+            self._library.switch(None, True)
+
+        self.say()
+        await asyncio.to_thread(switch)
+        await self._list()
+
+    async def _remove(self, pack: "PackInfo") -> None:
+        if pack.shipped:
+            raise ChatbotError(f"the {pack.name} pack is built in; Space switches it off")
+        details = ["The file that it came from is not touched."]
+        if await Confirm(f"Remove the pack {pack.name}?", "remove", details).ask():
+            await asyncio.to_thread(self._library.remove, pack.name)
+            self.app.say(f"Removed {pack.name}.")
+            await self._list()
+
+    async def _list(self) -> None:
+        self.rows.packs = await asyncio.to_thread(self._library.packs)
+        self.rows.redraw()
+        if not self.pick:
+            self.rows.action_jump(0)
