@@ -1,6 +1,6 @@
 """Times every action through Python and the command line, in a small memory and a large one.
 
-python benchmarks/actions.py [--sizes 100 1000000] [--runs 5]
+python benchmarks/actions.py [--sizes 100 1000000] [--runs 5] [--cpu]
 """
 
 import argparse
@@ -37,19 +37,17 @@ def sentences(how_many: int, seed: int) -> Iterator[str]:
         yield " ".join(map(chance.choice, (names, VERBS, SYLLABLES, NOUNS))) + "."
 
 
-def seconds(call: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    call()
-    return time.perf_counter() - start
+def processor_time() -> float:
+    """Of this process and its commands. Unlike the clock, it leaves out waits for the disk and for a core."""
+    spent = os.times()
+    return time.process_time() + spent.children_user + spent.children_system
 
 
-def python(*arguments: str | int | Path) -> float:
-    start = time.perf_counter()
+def run_python(*arguments: str | int | Path) -> None:
     command = [sys.executable, *map(str, arguments)]
     run = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if run.returncode > 1 or "Traceback" in run.stderr:
         sys.exit(run.stderr)
-    return time.perf_counter() - start
 
 
 def actions(chat: Chat, fact: int, notes: Path) -> list[Action]:
@@ -74,7 +72,15 @@ def actions(chat: Chat, fact: int, notes: Path) -> list[Action]:
     ]
 
 
-def measure(size: int, runs: int, timings: Timings) -> None:
+def measure(size: int, runs: int, timings: Timings, clock: Callable[[], float]) -> None:
+    def seconds(call: Callable[[], object]) -> float:
+        start = clock()
+        call()
+        return clock() - start
+
+    def python(*arguments: str | int | Path) -> float:
+        return seconds(lambda: run_python(*arguments))
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["CHATBOT_HOME"] = str(folder / "home")
@@ -119,10 +125,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 1_000_000], help="facts in the memory")
     parser.add_argument("--runs", type=int, default=5, choices=range(1, 21), metavar="N")
+    parser.add_argument(
+        "--cpu", action="store_true", help="processor time, for a busy machine; not on Windows"
+    )
     arguments = parser.parse_args()
     timings: Timings = defaultdict(lambda: defaultdict(list))
     for size in arguments.sizes:
-        measure(size, arguments.runs, timings)
+        measure(size, arguments.runs, timings, processor_time if arguments.cpu else time.perf_counter)
     report(timings)
 
 

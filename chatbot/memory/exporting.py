@@ -14,6 +14,7 @@ from chatbot.text import MOST_FACT_CHARACTERS, as_fact, check_length, open_text
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{4,8}))[\t ,;]\s*(.*)")
 _AS_WRITTEN = re.compile(r'\d{4}-\d\d-\d\dT[\d:.]+[+-][\d:]+\t|\{"id": \d+, "text": ".*", "told": "')
 _JSON_START = re.compile(r'\{\s*"(?:id|text|told|origin)"\s*:')
+_ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False)
 # JSON may spend twelve characters on one.
 _LONGEST_LINE = 13 * MOST_FACT_CHARACTERS
 
@@ -25,7 +26,7 @@ def fact_as_json(fact: Fact) -> dict[str, object]:
 def line_of(fact: Fact, as_json: bool) -> str:
     # The date comes first, so that a spreadsheet does not take the line for a formula.
     if as_json:
-        return json.dumps(fact_as_json(fact), ensure_ascii=False) + "\n"
+        return _ENCODER.encode(fact_as_json(fact)) + "\n"
     return f"{fact.told.isoformat()}\t{fact.text}\n"
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import lru_cache
 from sqlite3 import Connection, DataError
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ def now() -> datetime:
     return datetime.now().astimezone().replace(microsecond=0)
 
 
+@lru_cache(maxsize=256)  # The facts of one message or import share their date.
 def stored_date(text: str) -> datetime:
     try:
         return datetime.fromisoformat(text)
