@@ -4,6 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import ClassVar, TypeVar
 
 from textual.app import App
@@ -15,7 +16,7 @@ from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.ui import actions
 from chatbot.ui.chat_page import ChatPage
-from chatbot.ui.jobs import LongJob, Queue
+from chatbot.ui.jobs import LongJob, Queue, run_soon
 from chatbot.ui.layout import bar, muted, words
 from chatbot.ui.page import Page
 from chatbot.ui.palette import ActionProvider
@@ -28,7 +29,7 @@ _POLL_SECONDS, _PROGRESS_SECONDS = 0.5, 0.2
 
 class ChatApp(App[None]):
     TITLE = "chatbot"
-    CSS_PATH = "app.tcss"
+    CSS_PATH = Path(__file__).with_name("app.tcss")
     COMMANDS = {ActionProvider}
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(each.key, f"perform({name!r})", priority=True) for name, each in actions.ACTIONS.items()),
@@ -179,7 +180,7 @@ class ChatApp(App[None]):
         self.pages[-1].say(Content(job.name) + share + muted("   Ctrl+C cancels"))
 
     def _poll(self) -> None:
-        self.start(self._look_for_changes())
+        run_soon(self, lambda: self.guarded(self._look_for_changes()))
 
     async def _look_for_changes(self) -> None:
         if await asyncio.to_thread(self.chat.changed_elsewhere):

@@ -13,6 +13,7 @@ from textual.widgets import Static
 
 from chatbot.chat import Chat
 from chatbot.results import Fact
+from chatbot.text import one_line
 from chatbot.ui.jobs import Newest
 from chatbot.ui.layout import NOTHING, Block, Cell, day, muted, pick_of, words
 from chatbot.ui.page import Page
@@ -62,7 +63,8 @@ class Browser(Page):
         """Opens on the matches of `search`, or on the place of `fact`."""
         super().__init__(chat)
         self.rows = Facts(chat, self.app.start)
-        self._box = TextBox(search, placeholder="Search", passes=_MOVING_KEYS)
+        self.rows.search = one_line(search)
+        self._box = TextBox(self.rows.search, placeholder="Search", passes=_MOVING_KEYS)
         self._details = Static(id="details")
         self._fact = fact
         self._search = Newest(self._show_matches)
@@ -113,7 +115,7 @@ class Browser(Page):
         return next((fact for fact in self.rows.items if self.pick and fact.id == self.pick.fact), None)
 
     async def _open(self) -> None:
-        await (self.show_place_of(self._fact) if self._fact else self._search(self._box.text))
+        await (self.show_place_of(self._fact) if self._fact else self._show_newest())
         await self._show_title()
 
     async def _leave_search(self) -> None:
@@ -122,11 +124,14 @@ class Browser(Page):
             await self.show_place_of(fact)
 
     async def _show_matches(self, search: str) -> None:
-        if search != self.rows.search or not self.rows.loaded:
+        if search != self.rows.search:
             self.rows.search = search
             self.rows.forget_layout()
-            await self.rows.show_newest()
-            self.rows.select(self.rows.picks[-1] if self.rows.picks else None)
+            await self._show_newest()
+
+    async def _show_newest(self) -> None:
+        await self.rows.show_newest()
+        self.rows.select(self.rows.picks[-1] if self.rows.picks else None)
 
     async def _show_title(self) -> None:
         facts = counted(await asyncio.to_thread(self.chat.count), "fact")

@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.message import Message
 
 from chatbot.errors import ChatbotError
-from chatbot.ui.jobs import Newest
+from chatbot.ui.jobs import Newest, run_soon
 from chatbot.ui.layout import muted, words
 from chatbot.ui.text_box import Suggestions, TextBox
 from chatbot.ui.themes import MUTED, RULE
@@ -46,7 +46,7 @@ class CuttingBox(TextBox):
         self._recut = Newest(self._show_cuts)
 
     def on_text_area_changed(self) -> None:
-        self.run_worker(self._recut(self.text))
+        run_soon(self, lambda: self._recut(self.text))
 
     def get_line(self, line_index: int) -> Text:
         line = super().get_line(line_index)

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 KEYS = {
     "Enter": "Send the message; a paste is one message",
-    "Ctrl+J": "Start a new line, which is always a cut",
+    "Ctrl+J": "Start a new line",
     "↑ ↓": "Recall what you typed",
     "PgUp PgDn": "Scroll the conversation",
     "Tab": "Complete a command, or select in the conversation",

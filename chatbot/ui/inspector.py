@@ -43,7 +43,7 @@ class Explanation(Rows):
         block.add(*map(self._proposal, answer.proposals), Cell(words(answer.reason, MUTED), INDENT))
         if answer.answer is None and answer.nearest:
             block.add(Cell(), Cell(Content.styled("Nearest facts", "bold")))
-            block.add(*(self._fact(fact, muted(f"  {fact.score:.2f} ")) for fact in answer.nearest))
+            block.add(*(self._fact(fact, muted(f"  {fact.score:.2f}  ")) for fact in answer.nearest))
         for proposal in sorted(answer.proposals, key=lambda proposal: not self._was_used(proposal)):
             name = Content.styled(
                 f"{proposal.source.title()} memory", f"bold {SOURCE_COLOURS[proposal.source]}"

@@ -5,9 +5,21 @@ from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Generic, TypeVar
 
+from textual.dom import DOMNode
+from textual.worker import Worker
+
 from chatbot.errors import ChatbotError
 
 T = TypeVar("T")
+
+
+def run_soon(node: DOMNode, begin: Callable[[], Awaitable[None]]) -> None:
+    """Starts a worker that leaves no unawaited coroutine behind if the app ends first."""
+
+    async def work() -> None:
+        await begin()
+
+    node.workers.add_worker(Worker[None](node, work), exclusive=False)
 
 
 class Queue:

@@ -89,7 +89,7 @@ class Player(Page):
 
     def on_unmount(self) -> None:
         self._is_playing, self._steps_wanted = False, 0
-        self.app.start(asyncio.to_thread(self._playback.close))
+        asyncio.get_running_loop().run_in_executor(None, self._playback.close)
 
     def on_screen_suspend(self) -> None:
         self._is_playing = False

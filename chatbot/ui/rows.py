@@ -4,11 +4,12 @@ import asyncio
 from bisect import bisect_right
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, dropwhile
 from typing import ClassVar, Generic, Protocol, TypeVar
 
 from textual import events
 from textual.binding import Binding, BindingType
+from textual.cache import LRUCache
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
@@ -32,6 +33,8 @@ LIST_KEYS = {
 }
 _NEAR_EDGE = 12
 _AFTER_ITEMS = -1
+_WIDEST = 132
+_NO_LINE: list[Piece] = []
 
 
 class Rows(ScrollView, can_focus=True):
@@ -55,7 +58,7 @@ class Rows(ScrollView, can_focus=True):
         self._tops: list[int] = [0]
         self._lines: list[list[Piece]] = []
         self._picks: list[tuple[int, Pick]] = []
-        self._strips: dict[int, Strip] = {}
+        self._strips: LRUCache[tuple[int, int, Pick | None], tuple[list[Piece], Strip]] = LRUCache(300)
         self._cursor: Pick | None = None
 
     def lay_out(self, width: int) -> dict[int, Block]:
@@ -70,20 +73,16 @@ class Rows(ScrollView, can_focus=True):
         return [pick for _, pick in self._picks]
 
     def redraw(self) -> None:
-        if not (width := self.scrollable_content_region.width):
+        if not (width := min(self.scrollable_content_region.width, _WIDEST)):
             return
         old, old_tops, top, following = self._blocks, self._tops, self.scroll_offset.y, self.following
-        cursor = next(((at, key) for at, (key, pick) in enumerate(self._picks) if pick is self._cursor), None)
+        old_picks = self._picks
         self._blocks = blocks = self.lay_out(width)
         self._tops = list(accumulate((len(block.lines) for block in blocks.values()), initial=0))
         self._lines = [line for block in blocks.values() for line in block.lines]
         self._picks = [(key, pick) for key, block in blocks.items() for pick in block.picks]
-        if cursor and self._cursor:
-            at, key = cursor
-            if key in blocks and (picks := blocks[key].picks):
-                self._cursor = picks[min(old[key].picks.index(self._cursor), len(picks) - 1)]
-            else:
-                self._cursor = self.picks[min(at, len(self._picks) - 1)] if self._picks else None
+        if self._cursor:
+            self._cursor = self._heir_of_cursor(old, old_picks)
         # The first item in view that is still there stays where it was.
         tops = dict(zip(blocks, self._tops, strict=False))
         in_view = list(zip(old, old_tops, strict=False))[max(bisect_right(old_tops, top) - 1, 0) :]
@@ -91,7 +90,7 @@ class Rows(ScrollView, can_focus=True):
         self.virtual_size = Size(width, len(self._lines))
         self.scroll_to(y=self.max_scroll_y if following else top, animate=False, force=True)
         self.following = following
-        self._repaint()
+        self.refresh()
 
     def select(self, pick: Pick | None, *, centre: bool = False) -> None:
         self._cursor = pick
@@ -99,7 +98,7 @@ class Rows(ScrollView, can_focus=True):
             top = 0 if pick is self._picks[0][1] and rows[0] < self.size.height - 2 else max(rows[0] - 1, 0)
             region = Region(0, top, 1, min(rows[-1] + 2 - top, self.size.height))
             self.scroll_to_region(region, animate=False, center=centre, force=True, immediate=True)
-        self._repaint()
+        self.refresh()
         self.post_message(self.Moved())
 
     def action_move(self, step: int) -> None:
@@ -151,25 +150,29 @@ class Rows(ScrollView, can_focus=True):
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
-        self._strips = {}
+        self._strips.clear()
 
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
-        if y not in self._strips:
-            line = Content("").join(map(self._marked, self._lines[y] if y < len(self._lines) else ()))
-            width = self.size.width
-            line = line.truncate(width, pad=True)
-            self._strips[y] = Visual.to_strips(self, line, width, 1, self.visual_style, pad=True)[0]
-        return self._strips[y]
+        line, width = self._lines[y] if y < len(self._lines) else _NO_LINE, self.size.width
+        key = id(line), width, self._cursor if any(piece.pick is self._cursor for piece in line) else None
+        if not (drawn := self._strips.get(key)):
+            content = Content("").join(map(self._marked, line)).truncate(width, pad=True)
+            # Holding the line keeps its id from passing to another.
+            drawn = self._strips[key] = line, Visual.to_strips(self, content, width, 1, self.visual_style)[0]
+        return drawn[1]
+
+    def _heir_of_cursor(self, old: dict[int, Block], old_picks: list[tuple[int, Pick]]) -> Pick | None:
+        """The same place in the same item or, if that is gone, in the next item, or else the last."""
+        for key, pick in dropwhile(lambda each: each[1] is not self._cursor, old_picks):
+            if key in self._blocks and (picks := self._blocks[key].picks):
+                return picks[min(old[key].picks.index(pick), len(picks) - 1)]
+        return self._picks[-1][1] if self._picks else None
 
     def _marked(self, piece: Piece) -> Content:
         if piece.pick is None or piece.pick is not self._cursor:
             return piece.content
         return (Content.styled("▌", "$primary") + piece.content[1:]).stylize_before(CHOSEN_ROW)
-
-    def _repaint(self) -> None:
-        self._strips = {}
-        self.refresh()
 
 
 class Numbered(Protocol):

@@ -59,9 +59,10 @@ class Suggestions(Static):
         first = max(0, (self._at or 0) - _MOST_SHOWN + 1)
         labels = [words(each.label) for each in self.offered]
         column, width = max((label.cell_length for label in labels), default=0) + 2, self.size.width
+        more_after = first + _MOST_SHOWN - 1 if self.offered[first + _MOST_SHOWN :] else None
         lines = []
         for at, each in list(enumerate(self.offered))[first : first + _MOST_SHOWN]:
-            mark = Content.styled("▌" if at == self._at else " ", "$primary")
+            mark = Content.styled("▌" if at == self._at else "↓" if at == more_after else " ", "$primary")
             line = mark + labels[at].truncate(column, pad=True) + words(each.about, "$text-muted")
             line = line.rstrip().truncate(max(width - len(each.key) - 2, 1), ellipsis=True, pad=True)
             lines.append((line + muted(f" {each.key} ")).stylize_before(CHOSEN_ROW if at == self._at else ""))

@@ -1,0 +1,59 @@
+"""Makes the README's picture by typing into the real chat. Needs rsvg-convert and DejaVu Sans Mono.
+
+python benchmarks/screenshot.py [docs/screenshot.png]
+"""
+
+import argparse
+import asyncio
+import subprocess
+import tempfile
+from pathlib import Path
+
+from textual.pilot import Pilot
+
+from chatbot import Chat
+from chatbot.ui.app import ChatApp
+
+SIZE = (104, 30)
+MESSAGES = (
+    "Nadia picked up the telescope. Oscar went to the boat shed. Nadia climbed to the attic.",
+    "Where is the telescope?",
+    "my cousin Ilse lives in Kenya and I left my keys in the blue bowl",
+    "Where are my keys?",
+    "What is the capital of Kenya?",
+    "Where is my scarf?",
+)
+DRAFT = "Oscar walked to the orchard he dropped the oars where are the oars"
+
+
+async def settle(pilot: Pilot[None]) -> None:
+    await pilot.pause()
+    while not all(worker.is_finished for worker in pilot.app.workers):
+        await pilot.app.workers.wait_for_complete()
+        await pilot.pause()
+
+
+def save_png(app: ChatApp, path: Path) -> None:
+    svg = app.export_screenshot().replace("Fira Code", "DejaVu Sans Mono")
+    # rsvg would collapse spaces, and this font is a little narrower than the cells.
+    svg = svg.replace("<text ", '<text xml:space="preserve" letter-spacing="0.16" ')
+    subprocess.run(["rsvg-convert", "--output", path], input=svg.encode(), check=True)
+
+
+async def shoot(path: Path) -> None:
+    with tempfile.TemporaryDirectory() as home, Chat(home=home) as chat:
+        app = ChatApp(chat)
+        async with app.run_test(size=SIZE) as pilot:
+            for message in MESSAGES:
+                app.chat_page.composer.paste(message)
+                await pilot.press("enter")
+                await settle(pilot)
+            app.chat_page.composer.paste(DRAFT)
+            await settle(pilot)
+            save_png(app, path)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("path", nargs="?", type=Path, default=Path("docs/screenshot.png"))
+    asyncio.run(shoot(parser.parse_args().path))

@@ -1,0 +1,91 @@
+import pytest
+
+NOTES = "The shed is green. The safe code is zq7741. The gate is red."
+
+
+def texts(chat):
+    return [fact.text for fact in chat.facts()]
+
+
+async def test_corrections_by_command(screen, chat):
+    async with screen() as user:
+        await user.send(NOTES, "/edit 1 The shed is [blue].", "/split #2 is", "/join")
+        assert texts(chat) == ["The shed is [blue].", "The safe code", "is zq7741. The gate is red."]
+        assert "+ The shed is [blue]." in user.text
+        await user.send("/undo", "/undo")
+        assert texts(chat)[1:] == ["The safe code is zq7741.", "The gate is red."]
+        assert "Undid the split" in user.text
+
+
+async def test_corrections_by_key_work_on_the_selected_fact(screen, chat):
+    async with screen() as user:
+        await user.send(NOTES)
+        await user.press("tab", "up", "up")
+        assert "The shed is green." in user.selected
+        await user.press("f4", "backspace", "!", "enter", "f5", "right", "enter")
+        assert texts(chat)[:2] == ["The shed is", "green!"]
+        await user.press("f6")
+        assert texts(chat)[0] == "The shed is green!"
+        await user.press("ctrl+z", "y")
+        assert chat.count() == 4
+        await user.type("/edit")
+        await user.press("enter")
+        assert "Edit #1" in user.text
+        await user.press("escape")
+        await user.type("typo")
+        await user.press("ctrl+z")
+        assert (user.draft, chat.count(), user.selected) == ("", 4, "")
+
+
+async def test_forgetting_asks_and_then_leaves_no_trace(screen, chat, home):
+    async with screen() as user:
+        await user.send(NOTES, "What is the safe code?", "/forget 2")
+        await user.press("enter", "escape")
+        assert chat.count() == 3
+        await user.send("/forget 2")
+        await user.press("y")
+        assert "Forgot 1 fact" in user.text
+        for key in ("ctrl+z", "escape", "up", "up", "up", "f3"):
+            await user.press(key)
+            assert "zq7741" not in user.text
+    assert texts(chat) == ["The shed is green.", "The gate is red."]
+    assert not any(b"zq7741" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+async def test_small_talk_can_be_stored_after_all(screen, chat):
+    async with screen() as user:
+        await user.send("hello there", "thanks")
+        assert "not stored" in user.line_with("~ hello there")
+        await user.press("tab", "up", "f7")
+        assert texts(chat) == ["hello there"]
+
+
+@pytest.mark.parametrize(
+    "mistakes",
+    [
+        {"/undo": "nothing to undo", "/edit": "no facts yet", "/why": "no answer to explain"},
+        {"/forget keys": "not a fact's number", "/edit 9 x": "no fact 9", "/undo it": "takes nothing"},
+        {
+            "/import ~nobody-here/x": "no home folder",
+            "/memory ../x": "cannot name",
+            "/export " + "x" * 300: "too long",
+        },
+    ],
+)
+async def test_a_mistake_gets_one_notice(screen, mistakes):
+    async with screen(size=(400, 12)) as user:
+        for command, cause in mistakes.items():
+            await user.send(command)
+            assert cause in user.line_with("! ")
+            await user.press("ctrl+c")
+
+
+async def test_a_click_selects_and_a_message_drops_the_selection(screen, chat):
+    async with screen() as user:
+        await user.send(NOTES)
+        await user.pilot.click(offset=(50, user.lines.index(user.line_with("+ The safe code"))))
+        await user.press("up", "ctrl+y")
+        assert user.app.clipboard == "The shed is green."
+        user.burst(*"The van is blue.", "enter")
+        await user.settle()
+        assert (texts(chat)[-1], user.selected) == ("The van is blue.", "")
