@@ -18,7 +18,7 @@ SIZE = (104, 30)
 MESSAGES = (
     "Nadia picked up the telescope. Oscar went to the boat shed. Nadia climbed to the attic.",
     "Where is the telescope?",
-    "my cousin Ilse lives in Kenya and I left my keys in the blue bowl",
+    "My cousin Ilse lives in Kenya. I left my keys in the blue bowl.",
     "Where are my keys?",
     "What is the capital of Kenya?",
     "Where is my scarf?",

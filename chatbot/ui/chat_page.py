@@ -77,7 +77,7 @@ class ChatPage(Page):
         self.rows.waiting.remove(message)
         await self.rows.append(reply)
         if reply.stored:
-            self.app.start(self._recount(None))
+            await self._recount(None)
 
     def show_hints(self) -> None:
         pick = self.pick

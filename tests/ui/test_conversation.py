@@ -1,4 +1,6 @@
 import random
+import subprocess
+import sys
 import threading
 
 from rich.cells import cell_len
@@ -26,6 +28,11 @@ async def test_the_first_start_says_what_to_try_and_that_works(screen, chat):
         await user.send("What is the capital of Peru?", "Where is my scarf?")
         assert "starter knowledge" in user.text and "   Lima" in user.text
         assert "I don't know" in user.text
+
+
+def test_the_screen_opens_without_importing_a_model():
+    script = "import sys, chatbot.ui; sys.exit('numpy' in sys.modules or 'onnxruntime' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
 async def test_supports_stand_in_hop_order(screen, chat):
