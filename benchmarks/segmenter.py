@@ -62,9 +62,7 @@ def labels(segmenter: Segmenter, data: Path, split: str) -> None:
     for name, kind, texts in sets:
         found = [[each.kind for each in segmenter.cut(text)] for text in texts]
         right, whole = sum(set(each) == {kind} for each in found), found.count([kind])
-        print(
-            f"{name}: {right / len(texts):.1%} right, {whole / len(texts):.1%} right and uncut, of {len(texts)}"
-        )
+        print(f"{name}: {right / len(texts):.1%} right, {whole / len(texts):.1%} also uncut, of {len(texts)}")
 
 
 def long_text(segmenter: Segmenter, data: Path) -> None:

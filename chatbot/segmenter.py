@@ -22,10 +22,10 @@ WINDOW = 160  # words that the network reads at once
 
 _MARGIN = 16  # words at a window's edge that serve only as context
 _BLOCK = 4096  # words held in memory at once
-_CUT_ABOVE = 0.6  # cutting a fact in two is worse than leaving two together...
-_KIND_CHANGE = 0.5  # ...unless one of the two is no statement
-_QUESTION_DOUBT, _SMALL_TALK_DOUBT = 0.0, 1.5  # log odds needed against "statement": a lost fact costs most
-_CHAT_WORDS, _WORDS_PER_DOUBT = 60, 20  # the more that a message tells, the likelier it is a pasted passage
+_CUT_ABOVE = 0.5
+_KIND_CHANGE = 0.15  # a fact and a question left together lose one of the two, so cut between them sooner
+_SMALL_TALK_DOUBT = 1.5  # log odds needed against "statement": a lost fact costs most
+_CHAT_WORDS, _WORDS_PER_DOUBT = 30, 10  # the more that a message tells, the likelier it is a pasted passage
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,10 +46,9 @@ class _Stretch(NamedTuple):
     small_talk: float
 
     def kind(self, question_doubt: float = 0, small_talk_doubt: float = 0) -> Kind:
-        unsure = self.question <= _QUESTION_DOUBT + question_doubt
-        if self.small_talk > max(self.question, _SMALL_TALK_DOUBT + small_talk_doubt):
-            return "small talk"
-        return "statement" if unsure else "question"
+        if self.small_talk > self.question:
+            return "small talk" if self.small_talk > _SMALL_TALK_DOUBT + small_talk_doubt else "statement"
+        return "question" if self.question > question_doubt else "statement"
 
 
 def _bounded(ends: NDArray[np.float32], start: int, stop: int) -> Iterator[int]:

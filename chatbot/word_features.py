@@ -81,7 +81,7 @@ class WordFeatures:
         )
 
     def __call__(self, tokens: Sequence[str], opens: bool = True, closes: bool = True) -> NDArray[np.int64]:
-        """Table rows, (tokens, columns). `opens` and `closes` say whether the message starts and ends here."""
+        """Table rows, (tokens, columns). `opens` and `closes`: the message starts here, and ends here."""
         rows = np.fromiter(chain.from_iterable(map(self._of_token, tokens)), np.int64)
         rows = rows.reshape(len(tokens), len(COLUMNS))
         if closes:

@@ -9,17 +9,19 @@ from typing import NamedTuple
 from chatbot.segmenter import Kind
 from chatbot.training.segmenter.patterns import filled_lines
 from chatbot.training.segmenter.sources import ASKS, Pools, Sources, plainly_tells
+from chatbot.training.simulator.lexicon import words
 from chatbot.training.story import noise
 from chatbot.training.story.stories import Story
 
 # fmt: off
-_STATEMENTS = {"written": 40, "own": 16, "attributes": 14, "tracking": 5, "babi": 2, "persona": 2, "web": 7,
-               "squad": 4, "tales": 6, "sgd": 2, "clinc": 2}
-_QUESTIONS = {"written": 36, "own": 14, "attributes": 9, "tracking": 3, "babi": 2, "simple": 13, "films": 6,
-              "squad": 7, "tales": 3, "clinc": 5, "sgd": 1, "web": 1}
+_STATEMENTS = {"written": 44, "own": 12, "keywords": 4, "attributes": 13, "tracking": 4, "babi": 2,
+               "persona": 2, "web": 7, "squad": 4, "tales": 6, "sgd": 1, "clinc": 1}
+_QUESTIONS = {"written": 36, "own": 11, "keywords": 7, "attributes": 8, "tracking": 2, "babi": 2,
+              "simple": 13, "films": 7, "squad": 7, "tales": 2, "clinc": 4, "sgd": 1, "web": 1}
 # fmt: on
 _SMALL_TALK = {"own": 7, "clinc": 2, "sgd": 1}
 _STORIES = {"written": 50, "attributes": 18, "tracking": 22, "babi": 10}
+_STREAMS = {"written": 40, "attributes": 12, "tracking": 30, "babi": 18}
 _CONNECTIVES = (
     "then",
     "then",
@@ -33,10 +35,26 @@ _CONNECTIVES = (
     "oh and",
     "but",
 )
+_CLAUSE_LINKS = (*",,,;", " -", " and", ", and", " but", ", but", ", so", " because", ", then", " and then")
+_LISTED = (
+    "thing",
+    "food",
+    "ingredient",
+    "supply",
+    "chore",
+    "town",
+    "female",
+    "male",
+    "work",
+    "hobby",
+    "event",
+)
+_BULLETS = ("", "", "", "", "- ", "* ", "• ", "{}. ", "{}) ")
 _FINAL_MARKS = re.compile(r"[\s.?!…]+$")
 _MARKS = re.compile(r"[^\w\s]+(?=\s|$)|(?<!\S)[^\w\s]+")
 _QUESTION_WORD = re.compile(r"\b(?:wh(?:at|o|ere|en|y|ich|ose)|how)s?\b", re.IGNORECASE)
 _COMMON_START = re.compile(r"(?:The|My|Our|An?|He|She|It|They|We|His|Her|Wh\w+|How|Is|Are|Do|Does|Did)\b")
+_NEXT_EVENT = re.compile(r" (?=(?:and then|and|then) (?:[A-Z]\S*|s?he|they)(?: \S+){3})")
 
 
 class Piece(NamedTuple):
@@ -68,25 +86,41 @@ def _each(change: Callable[[str], str], pieces: list[Piece]) -> list[Piece]:
     return [piece._replace(text=change(piece.text) or piece.text) for piece in pieces]
 
 
+def _single_events(piece: Piece) -> list[Piece]:
+    """The simulator sometimes tells two events in one fact; in a stream, each is a segment."""
+    parts = _NEXT_EVENT.split(piece.text)
+    if piece.kind != "statement" or any(part.count(" ") < 3 for part in parts):
+        return [piece]
+    return [piece._replace(text=part) for part in parts]
+
+
+def _as_lines(pieces: list[Piece], bullet: str) -> list[Piece]:
+    return [Piece(bullet.format(n) + piece.text, piece.kind, "\n") for n, piece in enumerate(pieces, 1)]
+
+
 class Composer:
     def __init__(self, sources: Sources, rng: Random) -> None:
         self._sources, self._rng = sources, rng
         self._asides = {
-            name: filled_lines(name, 1, rng)
+            name: filled_lines(name, 10, rng)
             for name in (
                 "openers",
                 "pleasantries",
+                "headings",
                 "statement-openers",
                 "statement-tails",
                 "question-openers",
                 "question-tails",
             )
         }
+        self._passage_lines = filled_lines("passage-lines", 10, rng)
         self._forms = {
-            self._single: 58,
-            self._sentences: 13,
-            self._run_on: 20,
-            self._web: 5.5,
+            self._single: 60,
+            self._sentences: 12,
+            self._run_on: 17,
+            self._events: 1,
+            self._list: 1.5,
+            self._web: 5,
             self._passage: 3.5,
         }
 
@@ -159,15 +193,13 @@ class Composer:
             self._rng.choice(self._sources.stories[self._pick(_STORIES)]), self._rng.choice((2, 2, 3))
         )
         for piece in rest:
-            link = self._rng.choice(
-                (" and", ", and", " but", ", but", ", so", " because", " while", ", then", " and then")
-            )
+            link = self._rng.choice(_CLAUSE_LINKS)
             first = _led_by(_bare(first).text + link, piece)
         return self._punctuated(first)
 
     def _single(self) -> list[Piece]:
         roll = self._rng.random()
-        if roll < 0.03:
+        if roll < 0.04:
             return [self._clauses()]
         piece = self._statement() if roll < 0.48 else self._question() if roll < 0.92 else self._small_talk()
         style = self._rng.random()
@@ -215,23 +247,20 @@ class Composer:
         if self._chance(0.1):
             pieces.insert(0, self._clauses())
         if self._chance(0.15):
-            bullet = self._rng.choice(("", "", "", "", "- ", "* ", "• ", "{}. ", "{}) "))
-            return [
-                Piece(bullet.format(n) + piece.text, piece.kind, "\n") for n, piece in enumerate(pieces, 1)
-            ]
+            return _as_lines(pieces, self._rng.choice(_BULLETS))
         pieces = [self._punctuated(piece) for piece in pieces]
         if self._chance(0.25):
             pieces[-1] = _bare(pieces[-1])
         return _each(str.lower, pieces) if self._chance(0.3) else pieces
 
     def _run_on(self) -> list[Piece]:
-        rng, source = self._rng, self._pick(_STORIES)
+        rng, source = self._rng, self._pick(_STREAMS)
         turn = self._turn(source)
         linked = rng.choice((0, 0.6, 1) if source in ("tracking", "babi") else (0, 0, 0.3, 0.6))
         commas = self._chance(0.2)
         pieces = [_bare(turn[0])]
         for before, piece in zip(turn, map(_bare, turn[1:]), strict=False):
-            if commas and (before.kind != piece.kind or len(turn) > 3) and pieces[-1].text[-1].isalnum():
+            if commas and (before.kind != piece.kind or len(turn) > 4) and pieces[-1].text[-1].isalnum():
                 pieces[-1] = pieces[-1]._replace(text=pieces[-1].text + ",")
             if piece.kind == before.kind == "statement" and self._chance(linked):
                 piece = _led_by(rng.choice(_CONNECTIVES), piece)
@@ -242,11 +271,41 @@ class Composer:
             elif _COMMON_START.match(piece.text):
                 piece = piece._replace(text=piece.text[0].lower() + piece.text[1:])
             pieces.append(piece)
+        if source == "tracking":
+            pieces = [event for piece in pieces for event in _single_events(piece)]
         if not commas and self._chance(0.6):
             pieces = _each(lambda text: text.replace(",", "").strip(), pieces)
         if pieces[-1].kind == "question" and self._chance(0.35):
             pieces[-1] = pieces[-1]._replace(text=pieces[-1].text.rstrip("?") + "?")
         return _each(str.lower, pieces) if self._chance(0.7) else pieces
+
+    def _events(self) -> list[Piece]:
+        """So many events that, whatever its marks, the sentence is a run-on stream."""
+        rng = self._rng
+        story = rng.choice(self._sources.stories[rng.choice(("tracking", "babi"))])
+        first, *rest = map(_bare, self._run(story, rng.randint(4, 7)))
+        if len(rest) < 3:
+            return self._single()
+        pieces = [first]
+        for piece in rest:
+            mark = rng.choice(("", "", ",", ",", ";"))
+            pieces[-1] = pieces[-1]._replace(text=pieces[-1].text + mark)
+            linked = not mark or self._chance(0.5)
+            pieces.append(_led_by(rng.choice(("then", "and", "and then")), piece) if linked else piece)
+        pieces[-1] = pieces[-1]._replace(text=pieces[-1].text + ".")
+        pieces += [self._asked(story)] * self._chance(0.4)
+        return _each(str.lower, pieces) if self._chance(0.3) else pieces
+
+    def _list(self) -> list[Piece]:
+        """Bare items or notes, a line each, perhaps under a heading."""
+        rng, notes = self._rng, self._sources.statements
+        items = words(rng.choice(_LISTED)) if self._chance(0.7) else notes["keywords"]
+        pieces = [Piece(text, "statement") for text in rng.choices(items, k=rng.randint(2, 7))]
+        pieces = _as_lines(pieces, rng.choice(_BULLETS))
+        if self._chance(0.7):
+            heading = rng.choice(self._asides["headings"]) + rng.choice((":", ":", ""))
+            pieces.insert(0, Piece(heading, "statement", "\n"))
+        return pieces + [self._question()] * self._chance(0.15)
 
     def _web(self) -> list[Piece]:
         paragraph = self._rng.choice(self._sources.web_paragraphs)
@@ -255,7 +314,7 @@ class Composer:
         pieces = [
             Piece(text, "statement" if plainly_tells(text) else None) for text in paragraph[start : start + 6]
         ]
-        return _each(stripped, pieces) if self._chance(0.3) else pieces
+        return _each(stripped, pieces) if self._chance(0.35) else pieces
 
     def _passage(self) -> list[Piece]:
         """Pasted prose, all of it told; perhaps with other facts inside it, and questions after it."""
@@ -269,6 +328,11 @@ class Composer:
             ):
                 pieces.insert(rng.randint(0, len(pieces)), self._punctuated(piece))
         layout = rng.random()
+        if layout >= 0.12 and len(pieces) > 2:
+            for text in rng.choices(self._passage_lines, k=rng.choice((0, 0, 1, 1, 2))):
+                quoted = not text[0].isalpha()
+                place = rng.randint(0, len(pieces)) if quoted else rng.randint(1, len(pieces) - 1)
+                pieces.insert(place, Piece(text, "statement"))
         if layout < 0.12:
             pieces = [Piece(text, "statement") for piece in pieces if (text := stripped(piece.text))]
         elif layout < 0.3:

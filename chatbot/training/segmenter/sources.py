@@ -32,7 +32,7 @@ _UNCLEAR = re.compile(r"\W*(?:(?:[A-Za-z]\.){2,}|(?:Jr|Sr|Inc|Co|Ltd|No|al|Bros)
 _SPEECH = re.compile(r"(?:said|asked|cried|replied|answered|exclaimed|shouted|called|inquired|thought)\W*")
 _CHATTY_INTENTS = {"greeting", "goodbye", "thank_you", "yes", "no", "maybe"}
 _NOTE_INTENTS = {"reminder_update", "todo_list_update", "shopping_list_update", "calendar_update"}
-_SIMULATED_STORIES = 1500
+_SIMULATED_STORIES = 2500
 
 Pools = dict[str, list[str]]
 
@@ -146,6 +146,8 @@ def load_sources(data: Path, rng: Random) -> Sources:
     sources.statements["persona"] = persona.read_text(encoding="utf-8").splitlines()
     sources.statements["own"] = filled_lines("statements", 30, rng)
     sources.questions["own"] = filled_lines("questions", 30, rng)
+    sources.statements["keywords"] = filled_lines("keyword-notes", 200, rng)
+    sources.questions["keywords"] = filled_lines("keyword-questions", 200, rng)
     sources.small_talk["own"] = filled_lines("pleasantries", 1, rng) + filled_lines("reactions", 1, rng)
     _add_assistant_requests(sources, data)
     sources.questions |= knowledge_questions(data, "train", "dev")

@@ -22,12 +22,13 @@ from chatbot.training.segmenter.sources import load_sources
 from chatbot.vectors import shipped_vectors
 from chatbot.word_features import PREFIX, SUFFIX, TOKEN, UNKNOWN_WORD, WORD, WordFeatures, spelling
 
-STEPS = 10_000
+STEPS = 12_000
 PROGRESS = "progress.safetensors"
 _RATE = 5e-3
 _BATCH_WORDS, _BATCHES_PER_STEP = 640, 4
 _SAVE_EVERY = 500
 _EXACT_LENGTHS = 48
+_LONE_SEGMENT_WEIGHT = 3.0  # cutting up a single fact or question costs most
 
 
 class Batch(NamedTuple):
@@ -35,6 +36,7 @@ class Batch(NamedTuple):
 
     features: Tensor
     ends: Tensor
+    end_weights: Tensor
     kinds: Tensor
     kind_weights: Tensor
 
@@ -53,7 +55,7 @@ def _vocabulary(composer: Composer) -> list[str]:
 
 
 def _labelled(message: list[Piece], features: WordFeatures) -> NDArray[np.int64]:
-    """Per word: its features, whether it ends a segment, its kind, and its segment's length (0 with no kind)."""
+    """Per word: its features, whether it ends a segment, its kind, and its segment's length or 0."""
     tokens: list[str] = []
     labels: list[int] = []
     for piece in message:
@@ -62,6 +64,13 @@ def _labelled(message: list[Piece], features: WordFeatures) -> NDArray[np.int64]
         tokens += found
         labels += [0, *kind] * (len(found) - 1) + [1, *kind]
     return np.concatenate([features(tokens), np.array(labels).reshape(-1, 3)], axis=1)
+
+
+def _batch(rows: Tensor) -> Batch:
+    ends, kinds, lengths = rows[..., -3:].unbind(-1)
+    end_weights = torch.where(lengths == len(rows), _LONE_SEGMENT_WEIGHT, 1.0)
+    # A short segment's kind matters as much as a long one's.
+    return Batch(rows[..., :-3], ends.float(), end_weights, kinds, (lengths > 0) * 4 / (lengths + 2))
 
 
 def _batches(composer: Composer, features: WordFeatures, rng: Random) -> Iterator[Batch]:
@@ -74,12 +83,7 @@ def _batches(composer: Composer, features: WordFeatures, rng: Random) -> Iterato
             rows = rows[start : start + length]
         waiting[len(rows)].append(rows)
         if len(waiting[len(rows)]) >= min(128, max(8, _BATCH_WORDS // len(rows))):
-            table = torch.from_numpy(np.stack(waiting.pop(len(rows)), axis=1))
-            lengths = table[..., -1]
-            # A short segment's kind matters as much as a long one's.
-            yield Batch(
-                table[..., :-3], table[..., -3].float(), table[..., -2], (lengths > 0) * 4 / (lengths + 2)
-            )
+            yield _batch(torch.from_numpy(np.stack(waiting.pop(len(rows)), axis=1)))
 
 
 def _with_unknown_words(features: Tensor) -> Tensor:
@@ -93,12 +97,12 @@ def _with_unknown_words(features: Tensor) -> Tensor:
 
 
 def _loss(model: SegmenterModel, batches: list[Batch]) -> Tensor:
-    features, ends, kinds, weights = (
+    features, ends, end_weights, kinds, kind_weights = (
         torch.cat([each.flatten(0, 1) for each in column]) for column in zip(*batches, strict=True)
     )
     words = model.embed(_with_unknown_words(features))
     words = words * (torch.rand_like(words) > 0.1) / 0.9
-    parts = words.split([batch.ends.numel() for batch in batches])
+    parts = torch.split(words, [batch.ends.numel() for batch in batches])
     # Without the hardware for it, bfloat16 is many times slower than float32.
     with torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16"))):
         tagged = [
@@ -106,8 +110,8 @@ def _loss(model: SegmenterModel, batches: list[Batch]) -> Tensor:
             for part, batch in zip(parts, batches, strict=True)
         ]
     logits = torch.cat([each.flatten(0, 1) for each in tagged]).float()
-    end_loss = functional.binary_cross_entropy_with_logits(logits[:, 0], ends, reduction="sum")
-    kind_loss = (functional.cross_entropy(logits[:, 1:], kinds, reduction="none") * weights).sum()
+    end_loss = functional.binary_cross_entropy_with_logits(logits[:, 0], ends, end_weights, reduction="sum")
+    kind_loss = (functional.cross_entropy(logits[:, 1:], kinds, reduction="none") * kind_weights).sum()
     return (end_loss + kind_loss) / (_BATCH_WORDS * _BATCHES_PER_STEP)
 
 
