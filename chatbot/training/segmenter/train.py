@@ -106,8 +106,7 @@ def _loss(model: SegmenterModel, batches: list[Batch]) -> Tensor:
     # Without the hardware for it, bfloat16 is many times slower than float32.
     with torch.autocast("cpu", enabled=bool(torch.cpu.get_capabilities().get("avx512_bf16"))):
         tagged = [
-            model.tagger(part.unflatten(0, batch.ends.shape))
-            for part, batch in zip(parts, batches, strict=True)
+            model.tagger(part.view(*batch.ends.shape, -1)) for part, batch in zip(parts, batches, strict=True)
         ]
     logits = torch.cat([each.flatten(0, 1) for each in tagged]).float()
     end_loss = functional.binary_cross_entropy_with_logits(logits[:, 0], ends, end_weights, reduction="sum")
