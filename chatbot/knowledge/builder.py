@@ -1,6 +1,5 @@
 """Collects the triples that a reader finds, and lays them out as a pack."""
 
-import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
@@ -13,10 +12,10 @@ from numpy.typing import NDArray
 
 from chatbot.knowledge.packfile import write_arrays
 from chatbot.knowledge.words import LONGEST_NAME, name_words, relation_words, terms_of
+from chatbot.text import one_line
 
 Numbers = NDArray[Any]
 _CHUNK = 50_000
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class PackBuilder:
@@ -71,11 +70,11 @@ class PackBuilder:
         arrays |= _rows("forward", subjects, relations, targets, entities)
         kept = np.argsort(_pairs(targets, relations), kind="stable")
         arrays |= _rows("backward", targets[kept], relations[kept], subjects[kept], entities)
-        write_arrays(path, {"facts": len(kept), "source": _printable(source)[-100:]}, arrays)
+        write_arrays(path, {"facts": len(kept), "source": one_line(source)[-100:]}, arrays)
         return len(kept)
 
     def _shown(self, key: str) -> str:
-        return _printable(self.labels.get(key, key))
+        return one_line(self.labels.get(key, key))
 
     def _take_names(self) -> tuple[list[str], Numbers, Numbers]:
         names = [self._shown(entity) for entity in self._entities]
@@ -85,20 +84,13 @@ class PackBuilder:
                 continue
             if name != names[number]:
                 owners.append(number)
-                names.append(_printable(name))
+                names.append(one_line(name))
                 number = len(names) - 1
             ranked[number] = self._ranks.get((entity, name), 0)
         self._entities.clear()
         ranks = np.zeros(len(names), np.int32)
         ranks[list(ranked)] = list(ranked.values())
         return names, np.array(owners, np.uint32), ranks
-
-
-def _printable(text: str) -> str:
-    """One line with single spaces and no control characters, which a terminal would obey."""
-    if text.isprintable() and "  " not in text:
-        return text
-    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def _narrow(numbers: Numbers) -> Numbers:

@@ -14,32 +14,36 @@ _NAME_TITLES = {"name", "title", "full name"}
 
 def recognise(source: Source) -> str:
     layout = _layout(source)
-    if layout.width == 3 and len(layout.rows[0]) == 3:
-        if layout.titles_triples:
-            return "triples"
+    first, line = layout.rows[0], layout.preamble + 1
+    if layout.titles_triples:
+        return "triples"
+    if layout.width == len(first) == 3:
         recurs = layout.first_row_recurs(0) or layout.first_row_recurs(1)
         if layout.is_headed() and not recurs:
             return "table"
-        if source.suffix == ".tsv" or layout.has_relations() or layout.first_row_recurs(0):
+        worded = not layout.has_names_for_relations()
+        if layout.has_relations() or (worded and (recurs or source.suffix == ".tsv")):
             return "triples"
-        if recurs and layout.rows[0][1].islower():
-            return "triples"
-    elif layout.titles_triples:
-        return "triples"
+        if source.suffix == ".tsv" or (first[1].islower() and not first[0].islower()):
+            raise ChatbotError(
+                f"{source.path} line {line} could be a fact or column titles; "
+                "give --format triples or --format table"
+            )
     if layout.is_headless():
         raise ChatbotError(
-            f"{source.path} line {layout.preamble + 1} looks like data, not column titles; "
-            "add a header row, or give --format table or --format triples"
+            f"{source.path} line {line} looks like data, not column titles; "
+            "add a header row, or give --format table"
         )
     return "table"
 
 
 def read_triples(source: Source, builder: PackBuilder) -> None:
     layout = _layout(source)
-    header = layout.rows[0] if layout.titles_triples else None
+    header = [cell.strip('"') for cell in layout.rows[0]] if layout.titles_triples else None
     width = len(header) if header else 3
     add = builder.add
-    for line, row in _rows(source, layout, builder, literal_quotes=layout.delimiter == "\t"):
+    literal_quotes = layout.delimiter == "\t" and not layout.all_quoted
+    for line, row in _rows(source, layout, builder, literal_quotes):
         if len(row) == 3 and not header and not layout.margin:
             subject, relation, target = row[0].strip(), row[1].strip(), row[2].strip()
             if subject and relation and target:

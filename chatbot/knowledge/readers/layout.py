@@ -16,7 +16,10 @@ Row = list[str]
 _DELIMITERS = "\t;,|"
 _SAMPLE_ROWS = 2000
 _VALUE = re.compile(r"[^\w]{0,3}\d[\d\W]*\w{0,3}\W?|\S+@\S+\.\w+|https?://\S+")
-_RELATION = re.compile(r"\b(is|are|was|has|have|can|of|in|by|for|to|at|on|with|from)\b|[a-z]{2}(ed|s)\b")
+_RELATION = re.compile(
+    r"\b(is|are|was|has|have|can|of|in|by|for|to|at|on|with|from|[a-z]{3,}ed|wrote|"
+    r"(eat|like|love|make|own|speak|play|need|use|know|cause|contain|border|export|produce|sell|cost)s)\b"
+)
 _SUBJECT_TITLES = {"subject", "subj", "head", "entity", "source", "s", "from"}
 _RELATION_TITLES = {"relation", "predicate", "rel", "pred", "property", "attribute", "relationship", "p", "r"}
 _TITLES = frozenset(
@@ -28,7 +31,8 @@ _TITLES = frozenset(
         project task course subject event room device host server model part tool word term thing code sku
         capital currency language population continent symbol colour color size weight height age price
         cost amount quantity date year birthday phone email address location department role job manager
-        owner status type kind category genre description notes value number sound office extension""",
+        owner status type kind category genre description notes value number sound office extension
+        creature habitat diet region origin material brand make source topic position rank score grade""",
     )
 )
 
@@ -48,7 +52,7 @@ class Layout:
 
     @property
     def titles_triples(self) -> bool:
-        first = [cell.lower() for cell in self.rows[0]]
+        first = [cell.lower().strip('"') for cell in self.rows[0]]
         return len(first) > 2 and first[0] in _SUBJECT_TITLES and first[1] in _RELATION_TITLES
 
     @property
@@ -81,13 +85,19 @@ class Layout:
 
     def has_relations(self) -> bool:
         """Whether most of the second column reads like "capital", "directed_by" or "eats"."""
-        cells = self.column(1) or self.rows[0][1:2]
-        worded = [" ".join(relation_words(cell)) for cell in cells]
-        likely = [
-            _is_title(words) or (not cell.istitle() or " " in words) and bool(_RELATION.search(words))
-            for cell, words in zip(cells, worded, strict=True)
-        ]
-        return 2 * sum(likely) > len(likely)
+        cells = [" ".join(relation_words(cell)) for cell in (self.rows[0][1], *self.column(1))]
+        likely = [_is_title(cell) or bool(_RELATION.search(cell)) for cell in cells]
+        return 2 * sum(likely[1:] or likely) > len(likely[1:] or likely)
+
+    def has_names_for_relations(self) -> bool:
+        """Whether it could well be a table: one row to a subject, and capitalised names in column two."""
+        subjects, cells = self.column(0), self.column(1)
+        named = len(cells) > 1 and all(cell.istitle() for cell in (self.rows[0][1], *cells))
+        return named and len(set(subjects)) == len(subjects)
+
+    @property
+    def all_quoted(self) -> bool:
+        return all(cell[:1] == cell[-1:] == '"' for row in self.rows[:20] for cell in row[:2])
 
 
 def is_value(cell: str) -> bool:
