@@ -13,6 +13,7 @@ import click
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_home
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
+from chatbot.papers import need_train_extra
 
 if TYPE_CHECKING:
     from chatbot.chat import Chat
@@ -31,6 +32,15 @@ def _note(ctx: click.Context, parameter: click.Parameter, value: object) -> None
         ctx.meta[f"chatbot.{parameter.name}"] = value
 
 
+model_option = click.option(
+    "--model",
+    type=click.Choice(["memnn-2014", "memn2n"]),
+    expose_value=False,
+    callback=_note,
+    help="Use a model as published, with a memory of that name. Needs the train extra.",
+)
+
+
 def memory_options(command: Command) -> Command:
     """They may stand before the command or after it; `open_chat` reads them."""
     named = click.option(
@@ -46,7 +56,7 @@ def memory_options(command: Command) -> Command:
     throwaway = click.option(
         "--throwaway", is_flag=True, expose_value=False, callback=_note, help="Use a memory that is not kept."
     )
-    return named(throwaway(command))
+    return named(throwaway(model_option(command)))
 
 
 def open_chat(*, throwaway: bool = False, must_exist: bool = False) -> Chat:
@@ -54,12 +64,20 @@ def open_chat(*, throwaway: bool = False, must_exist: bool = False) -> Chat:
     from chatbot.chat import Chat
 
     ctx = click.get_current_context()
-    name = ctx.meta.get("chatbot.memory", os.environ.get("CHATBOT_MEMORY") or DEFAULT_MEMORY)
+    model = ctx.meta.get("chatbot.model")
+    # A published model cuts facts crudely, so it writes to the user's own memory only when told to.
+    name = ctx.meta.get("chatbot.memory", model or os.environ.get("CHATBOT_MEMORY") or DEFAULT_MEMORY)
     if throwaway or ctx.meta.get("chatbot.throwaway"):
         name = None
     elif must_exist and name.lower() != DEFAULT_MEMORY and not memory_path(user_home(), name).exists():
         raise ChatbotError(f"there is no memory named {name}; `chatbot memories` lists them")
-    return ctx.with_resource(Chat(name))
+    if not model:
+        return ctx.with_resource(Chat(name))
+    need_train_extra(f"--model {model}")
+    from chatbot.papers.chatting import published_models
+
+    segmenter, answerer = published_models(model, user_home())
+    return ctx.with_resource(Chat(name, segmenter=segmenter, answerer=answerer))
 
 
 def text_of(words: tuple[str, ...]) -> str:

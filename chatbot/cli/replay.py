@@ -7,7 +7,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from chatbot.cli import output
-from chatbot.cli.options import explain_option, json_option, open_chat
+from chatbot.cli.options import explain_option, json_option, model_option, open_chat
 from chatbot.scenarios import Outcome, Playback, Scenario, read_scenario, shipped_scenarios
 from chatbot.text import one_line
 
@@ -25,6 +25,7 @@ def _complete(_: click.Context, __: click.Parameter, start: str) -> list[Complet
 @click.option("--quiet", is_flag=True, help="Print only the misses and the summary.")
 @json_option
 @explain_option
+@model_option
 def replay(sources: tuple[str, ...], list_shipped: bool, quiet: bool, as_json: bool, explain: bool) -> int:
     """Play scenario files, bAbI files or shipped scenarios, each in a throwaway memory.
 
