@@ -23,6 +23,7 @@ FEATURE_COUNT = 7
 QUESTION, EARLIER, CANDIDATE, LAST_HOP, OLDER_HOP, READ, READ_QUESTION, LATER_QUESTION = range(8)
 
 _WORD = re.compile(r"[^\W_]+")
+_COMPOUND = re.compile(r"\w+(?:(?:[-.@]|(?<=\d)[:,/](?=\d))\w+)*")  # off-white, a@b.org, 8:20
 _NO_TERM = -1
 
 
@@ -69,11 +70,13 @@ class Passage:
     def edges(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The tokens at which an answer may start, and those at which it may end: never inside a word."""
         starts, ends = np.zeros((2, len(self.ids)), bool)
+        inside = [
+            {at for word in _COMPOUND.finditer(text) for at in range(word.start() + 1, word.end())}
+            for text in self.texts
+        ]
         for token, (start, end) in enumerate(self.offsets):
             if self.owner[token] >= 0 and end > start:
-                text = self.texts[self.owner[token]]
-                starts[token] = not (start and text[start - 1 : start + 1].isalnum())
-                ends[token] = not (end < len(text) and text[end - 1 : end + 1].isalnum())
+                starts[token], ends[token] = (at not in inside[self.owner[token]] for at in (start, end))
         return starts, ends
 
 

@@ -55,7 +55,7 @@ class Adapted(nn.Module):
         self.merged = nn.Parameter(((self.weight + self.up @ self.down) / self.damping).T.contiguous())
 
     def channel_damping(self) -> Tensor:
-        """A few input channels are far larger than the rest; int8 is finer if the weights carry part of that."""
+        """A few input channels dwarf the rest; int8 is finer if the weights carry part of their size."""
         return (self.peaks.median() / self.peaks).clamp(max=1) ** 0.75
 
     def quantise(self) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from chatbot.memory.index import INDEX_SCHEMA, WordIndex, refers_back
+from chatbot.memory.index import INDEX_SCHEMA, WordIndex, refers_back, terms_of
 from chatbot.proposal import Exchange
 from chatbot.story.candidates import MOST_CANDIDATES, TOKEN_BUDGET, Finder
 from chatbot.story.follow_ups import earlier_text
@@ -122,35 +122,43 @@ class ExampleMaker:
         edges = _edges(asked.question, passage) if last else np.zeros((len(passage.ids), 4), bool)
         return Example(f"{asked.topic}/hop", passage, labels, int(depth < len(hops) - 1), IGNORED, edges)
 
-    def reading(self, asked: Asked, wrong_facts: bool = False) -> Example | None:
-        """The reader's pass over the supports, at times with a needless fact, or over the wrong facts alone."""
-        rng, question = self._rng, asked.question
+    def reading(self, asked: Asked) -> Example | None:
+        """The reader's pass over the supports, at times with facts that a hop might add by mistake."""
+        question = asked.question
         facts = asked.memory.texts([fact for hop in asked.hops for fact in hop])
+        if not facts or self._rng.random() < (0.6 if question.kind == "unknown" else 0.35):
+            near = self._candidates(asked, self._rng.choice([asked.hops, ()]), 0.4)
+            facts |= self._some({fact: text for fact, text in near.items() if fact not in facts})
+        return self._read(asked, facts, question)
+
+    def refusal(self, asked: Asked) -> Example | None:
+        """The reader's pass over facts that share words with the question and do not answer it.
+
+        They are all newer than the supports: an older one might hold a value that has since changed.
+        """
+        question, wanted = asked.question, terms_of(asked.question.text)
+        near = {
+            fact: text
+            for fact, text in self._candidates(asked, (), 0.6).items()
+            if fact > max(question.supports, default=0) + 1
+            and wanted & terms_of(text)
+            and not any(occurrences(item, text) for item in question.answer)
+        }
+        return self._read(asked, self._some(near), Question(question.text, question.told))
+
+    def _some(self, ranked: dict[int, str]) -> dict[int, str]:
+        # Alone, a fact with a pronoun might be about anyone.
+        best = [fact for fact, text in ranked.items() if not refers_back(text)][:3]
+        drawn = self._rng.choices(best, [4, 2, 1][: len(best)], k=self._rng.choice([1, 1, 2])) if best else []
+        return {fact: ranked[fact] for fact in drawn}
+
+    def _read(self, asked: Asked, facts: dict[int, str], question: Question) -> Example | None:
         kind = question.answer[0] if question.kind == "word" else question.kind
-        if kind == "unknown" or wrong_facts or (kind == "span" and rng.random() < 0.2):
-            near = self._candidates(asked, asked.hops if kind == "unknown" else (), 0.4)
-            # Alone, a fact with a pronoun might be about anyone, so it is no sure negative.
-            others = [
-                fact for fact in near if fact not in facts and (wrong_facts or not refers_back(near[fact]))
-            ]
-            if wrong_facts:
-                others = [
-                    fact
-                    for fact in others
-                    if not any(occurrences(item, near[fact]) for item in question.answer)
-                ]
-                facts, kind = {}, "unknown"
-            if others and not (facts and kind == "unknown" and rng.random() < 0.4):
-                facts |= {
-                    fact: near[fact]
-                    for fact in rng.choices(others[:3], [4, 2, 1][: len(others)], k=rng.choice([1, 1, 2]))
-                }
         if not facts or kind not in self._kinds:
             return None
         passage = self._layout.passage(question.text, asked.earlier, asked.memory, facts, None)
         edges = _edges(question, passage)
         if kind in ("span", "list", "bridge") and not edges.any():
             return None
-        return Example(
-            f"{asked.topic}/read", passage, [IGNORED] * len(facts), IGNORED, self._kinds.index(kind), edges
-        )
+        labels = [IGNORED] * len(facts)
+        return Example(f"{asked.topic}/read", passage, labels, IGNORED, self._kinds.index(kind), edges)

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from chatbot.training.simulator import attribute_story, tracking_story
+from chatbot.training.simulator import attribute_story, gathering_story, tracking_story
 from chatbot.training.simulator.names import person_name, proper_name
 from chatbot.training.story import noise, prose
 from chatbot.training.story.babi import babi_tasks, interleaved
 from chatbot.training.story.examples import Asked, Example, ExampleMaker
+from chatbot.training.story.general import GeneralQuestions
 from chatbot.training.story.stories import Story
 from chatbot.training.story.written import CONVERSATIONS, Conversation, read_conversations
 
@@ -19,13 +20,14 @@ T = TypeVar("T")
 
 # Each source's share of the tokens trained on.
 SHARES = {
-    "written": 0.3,
-    "attributes": 0.16,
-    "tracking": 0.08,
-    "babi": 0.24,
-    "squad": 0.1,
+    "written": 0.37,
+    "attributes": 0.12,
+    "gatherings": 0.06,
+    "tracking": 0.06,
+    "babi": 0.22,
+    "squad": 0.07,
     "tales": 0.08,
-    "sentences": 0.04,
+    "sentences": 0.02,
 }
 _WORDS = CONVERSATIONS.parent / "words"
 _BABI_PEOPLE = {
@@ -54,6 +56,10 @@ def written_conversations(held_out: bool) -> list[Conversation]:
     ]
 
 
+def split(stories: list[Story], held_out: bool) -> list[Story]:
+    return [story for place, story in enumerate(stories) if (place % _HELD_OUT_EVERY == 0) == held_out]
+
+
 def _nouns(name: str) -> list[str]:
     phrases = (_WORDS / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     return sorted({phrase.split(" ", 1)[1] for phrase in phrases if phrase.startswith(("the ", "my "))})
@@ -69,7 +75,7 @@ class Source:
     draw: Callable[[], tuple[str, Story]]
     carelessness: float
     hop_share: float  # of its questions, how many give hops; all give the cheap reader's pass
-    wrong_facts: float = 0.0
+    refusal_share: float = 0.0
 
 
 class Stories:
@@ -78,6 +84,7 @@ class Stories:
     def __init__(self, data: Path, rng: random.Random) -> None:
         self._rng = rng
         self._babi = babi_tasks(data)
+        self._general = GeneralQuestions(rng)
         self._written = _cycle(written_conversations(held_out=False), rng)
         self._things, self._places = _nouns("thing"), _nouns("place")
         self._colours = (_WORDS / "colour.txt").read_text(encoding="utf-8").splitlines()
@@ -85,12 +92,13 @@ class Stories:
         tales, self._sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
         self._filler = [fact for story in tales + self._sentences for fact in story.facts if len(fact) < 160]
         self.sources = {
-            "written": Source(self._conversation, 0.15, 1.0),
+            "written": Source(self._conversation, 0.15, 1.0, 0.6),
             "attributes": Source(lambda: ("attributes", attribute_story(rng)), 0.3, 0.7),
+            "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.3, 0.7),
             "tracking": Source(lambda: ("tracking", tracking_story(rng)), 0.3, 0.7),
             "babi": Source(self._babi_story, 0.1, 1.0),
-            "squad": Source(self._passages("squad", prose.squad_stories(data)), 0.05, 0.6, 0.15),
-            "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.15),
+            "squad": Source(self._passages("squad", prose.squad_stories(data)), 0.05, 0.6, 0.1),
+            "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.3),
             "sentences": Source(self._passages("sentences", self._sentences), 0.15, 0.15),
         }
         self.answer_words = sorted(
@@ -106,7 +114,12 @@ class Stories:
 
     def _passages(self, topic: str, stories: list[Story]) -> Callable[[], tuple[str, Story]]:
         single = _cycle(
-            [replace(story, questions=(each,)) for story in stories for each in story.questions], self._rng
+            [
+                replace(story, questions=(each,))
+                for story in split(stories, held_out=False)
+                for each in story.questions
+            ],
+            self._rng,
         )
         return lambda: (topic, next(single))
 
@@ -119,7 +132,8 @@ class Stories:
     def _conversation(self) -> tuple[str, Story]:
         conversation = next(self._written)
         names = self._new_names(conversation.names) if self._rng.random() < 0.7 else {}
-        return "written", noise.renamed(conversation.story, names)
+        story = noise.renamed(conversation.story, names)
+        return "written", self._general.added_to(story) if self._rng.random() < 0.6 else story
 
     def _babi_story(self) -> tuple[str, Story]:
         rng = self._rng
@@ -147,7 +161,7 @@ class Stories:
 
 
 class Mixture:
-    """Draws examples so that each source gets its share of tokens, and mastered topics give way to hard ones."""
+    """Gives each source its share of the tokens. Among the bAbI tasks, mastered ones give way to hard ones."""
 
     def __init__(
         self, stories: Stories, maker: ExampleMaker, shares: Mapping[str, float], rng: random.Random
@@ -155,6 +169,7 @@ class Mixture:
         self._maker, self._shares, self._rng = maker, shares, rng
         self._streams = {name: self._stream(stories.sources[name]) for name in shares}
         self._tokens: Counter[str] = Counter()
+        self._seen: Counter[str] = Counter()
         self.losses: dict[str, float] = defaultdict(lambda: 1.0)
 
     def __next__(self) -> Example:
@@ -164,10 +179,11 @@ class Mixture:
         return example
 
     def record(self, topic: str, loss: float) -> None:
-        self.losses[topic] += 0.02 * (loss - self.losses[topic])
+        self._seen[topic] += 1
+        self.losses[topic] += max(0.015, 1 / (self._seen[topic] + 2)) * (loss - self.losses[topic])
 
     def _needs(self, topic: str) -> bool:
-        return not topic.startswith("babi") or self._rng.random() < 0.04 + self.losses[topic]
+        return not topic.startswith("babi") or self._rng.random() < 0.03 + self.losses[topic]
 
     def _stream(self, source: Source) -> Iterator[Example]:
         rng = self._rng
@@ -182,8 +198,9 @@ class Mixture:
                     continue
                 if rng.random() < source.hop_share and self._needs(f"{topic}/hop"):
                     depth = len(asked.hops)
-                    ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.08
+                    ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.13
                     yield from (self._maker.hop(asked, each) for each in range(depth + ends_in_nothing))
-                wrong = rng.random() < source.wrong_facts
-                if self._needs(f"{topic}/read") and (example := self._maker.reading(asked, wrong)):
+                if self._needs(f"{topic}/read") and (example := self._maker.reading(asked)):
+                    yield example
+                if rng.random() < source.refusal_share and (example := self._maker.refusal(asked)):
                     yield example

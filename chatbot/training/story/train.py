@@ -78,7 +78,7 @@ def observe_inputs(model: StoryModel, mixture: Mixture) -> None:
 
 
 def _optimiser(model: StoryModel) -> torch.optim.Optimizer:
-    speeds = {"features": 2.0, "fact_bias": 8.0, "item_bias": 8.0, "token_head": 0.5}
+    speeds = {"features": 0.4, "fact_bias": 8.0, "item_bias": 8.0, "token_head": 0.3}
     groups = [
         {"params": [weight], "speed": speeds.get(name.partition(".")[0], 1.0)}
         for name, weight in model.named_parameters()
@@ -102,7 +102,7 @@ def _work(
         for start in range(0, len(pool), _BATCHES_PER_STEP):
             if (left := plan.steps - int(steps.sum())) <= 0:
                 return
-            optimiser.zero_grad()
+            model.zero_grad()
             for batch in pool[start : start + _BATCHES_PER_STEP]:
                 each = losses(model, batch)
                 torch.autograd.backward(each.sum() / 32)

@@ -1,0 +1,99 @@
+"""`chatbot train`: rebuilds each shipped checkpoint."""
+
+from collections.abc import Callable
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from chatbot.cli.options import Command
+from chatbot.errors import ChatbotError
+
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+data_option = click.option("--data", required=True, type=_FOLDER, help="The folder of public data sets.")
+seed_option = click.option("--seed", default=0, show_default=True)
+
+
+def out_option(name: str) -> Callable[[Command], Command]:
+    folder = click.Path(file_okay=False, path_type=Path)
+    return click.option("--out", default=f"checkpoints/{name}", type=folder, show_default=True)
+
+
+@click.group()
+def train() -> None:
+    """Rebuild a checkpoint. A run that was stopped goes on from what is in --out."""
+    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
+        raise ChatbotError('training needs the train extra: run `pip install ".[train]"` in a checkout')
+
+
+@train.command()
+@data_option
+@out_option("story")
+@seed_option
+@click.option("--steps", default=8000, show_default=True, help="Train until this many are done in all.")
+@click.option(
+    "--cooling", default=4000, show_default=True, help="The rate falls to zero over the last so many."
+)
+@click.option("--rate", default=5e-4, show_default=True)
+@click.option("--workers", default=2, type=click.IntRange(1), show_default=True, help="Cores to use.")
+def story(data: Path, out: Path, seed: int, steps: int, cooling: int, rate: float, workers: int) -> None:
+    """Train the story MemNN, then export it."""
+    from chatbot.training.story.export import export_story
+    from chatbot.training.story.train import Plan, train_story
+
+    train_story(data, out, Plan(steps, cooling, rate, seed, workers))
+    export_story(data, out)
+
+
+@train.command()
+@data_option
+@out_option("knowledge")
+@seed_option
+def knowledge(data: Path, out: Path, seed: int) -> None:
+    """Train the knowledge MemNN."""
+    from chatbot.training.knowledge.train import train_knowledge
+
+    train_knowledge(data, out, seed)
+
+
+@train.command()
+@click.option("--wordnet", required=True, type=_FOLDER, help="WordNet 3.0's dict folder.")
+@out_option("starter")
+def starter(wordnet: Path, out: Path) -> None:
+    """Build the starter pack."""
+    from chatbot.training.knowledge.starter import build_starter
+
+    click.echo(f"{build_starter(wordnet, out):,} facts")
+
+
+@train.command()
+@data_option
+@out_option("segmenter")
+@seed_option
+@click.option("--steps", type=int, help="Train until this many are done in all.")
+def segmenter(data: Path, out: Path, seed: int, steps: int | None) -> None:
+    """Train the segmenter."""
+    from chatbot.training.segmenter.train import STEPS, train_segmenter
+
+    train_segmenter(data, out, seed, steps or STEPS)
+
+
+@train.command()
+@data_option
+@out_option("vectors")
+@seed_option
+def vectors(data: Path, out: Path, seed: int) -> None:
+    """Distil the static subword vectors. The knowledge MemNN must then be trained again."""
+    from chatbot.training.vectors import train_vectors
+
+    train_vectors(data, out, seed)
+
+
+@train.command()
+@out_option("ensemble")
+@seed_option
+def ensemble(out: Path, seed: int) -> None:
+    """Calibrate the two shipped networks against each other."""
+    from chatbot.training.calibration import train_calibration
+
+    train_calibration(out, seed)
