@@ -1,7 +1,6 @@
 """Words a scored path as an answer, with the facts that it rests on."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from chatbot.knowledge.features import Reply
 from chatbot.knowledge.steps import Step
@@ -14,14 +13,21 @@ _RUNNERS_UP = 4
 def answer_of(step: Step, reply: Reply) -> str:
     if reply in (Reply.YES, Reply.NO):
         return reply.name.lower()
+    found = entities_of(step, reply)
     if reply is Reply.COUNT:
-        return str(_count(step))
-    shown = _shown(step, reply)
-    listed = ", ".join(dict.fromkeys(step.pack.names[target] for target in shown))
+        return str(len(found) if step.parent else step.size)
+    listed = ", ".join(dict.fromkeys(step.pack.names[entity] for entity in found[:MOST_LISTED]))
     if not step.complete:
         return f"{listed} and maybe more"
-    more = _count(step) - len(shown)
-    return f"{listed} and {more:,} more" if more else listed
+    more = (len(found) if step.parent else step.size) - MOST_LISTED
+    return f"{listed} and {more:,} more" if more > 0 else listed
+
+
+def entities_of(step: Step, reply: Reply) -> list[int]:
+    """The entities that the answer lists or counts. On a first hop from a hub, the first of them."""
+    if reply is Reply.WHICH:
+        return [run.source for run in step.runs_to(step.named[0].entity)]
+    return step.targets(step.size) if step.parent else step.targets()
 
 
 def hops_of(step: Step, reply: Reply, chances: dict[Step, float]) -> tuple[Hop, ...]:
@@ -29,26 +35,16 @@ def hops_of(step: Step, reply: Reply, chances: dict[Step, float]) -> tuple[Hop, 
     if step.climb:
         facts = [_support(step, *pair, chances[step]) for pair in pairwise(step.climb)]
         return tuple(Hop((fact,), (fact,)) for fact in facts)
-    hops, wanted = [], _shown(step, reply)
+    about_named = step.named and reply in (Reply.YES, Reply.NO, Reply.WHICH)
+    hops, wanted = [], [step.named[0].entity] if about_named else step.targets()[:MOST_LISTED]
     for each in reversed(step.path):
-        rows = each.pack.rows[each.backward]
-        runs = [next(run for run in each.runs if target in rows.reached(run.rows)) for target in wanted]
-        pairs = zip(runs, wanted, strict=True)
+        most = MOST_LISTED if each is step and reply is Reply.WHICH else 1
+        pairs = [(run, target) for target in wanted for run in islice(each.runs_to(target), most)]
         chosen = tuple(_support(each, run.source, target, chances[each]) for run, target in pairs)
         weighed = [*chosen, *_runners_up(each, chances)]
         hops.append(Hop(tuple(sorted(weighed, key=lambda fact: -fact.score)), chosen))
-        wanted = list(dict.fromkeys(run.via for run in runs))
+        wanted = list(dict.fromkeys(run.via for run, _ in pairs))
     return tuple(reversed(hops))
-
-
-def _count(step: Step) -> int:
-    return len(step.targets(step.size)) if step.parent else step.size
-
-
-def _shown(step: Step, reply: Reply) -> Sequence[int]:
-    if reply is Reply.YES:
-        return [step.named[0].entity]
-    return step.targets()[:MOST_LISTED]
 
 
 def _runners_up(step: Step, chances: dict[Step, float]) -> list[Support]:

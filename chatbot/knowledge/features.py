@@ -29,12 +29,16 @@ class Reply(IntEnum):
     COUNT = 1
     YES = 2
     NO = 3
+    # The entities of the hop before, narrowed to those from which this hop reaches a named entity.
+    WHICH = 4
 
 
 def possible_replies(steps: Sequence[Step]) -> NDArray[np.bool_]:
-    rows = [
-        (not s.climb, s.complete and not s.climb, bool(s.named), s.complete and not s.named) for s in steps
-    ]
+    rows = []
+    for step in steps:
+        direct, named = not step.climb, bool(step.named)
+        narrows = named and step.parent is not None
+        rows.append((direct, direct and step.complete, named, direct and step.complete, narrows))
     return np.array(rows, bool)
 
 

@@ -1,4 +1,4 @@
-"""Proposes the entities that a question may name: whole, in part or misspelt. The model chooses among them."""
+"""Proposes the entities that a question may name: whole, in part or misspelt. The model chooses."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -11,7 +11,7 @@ from chatbot.knowledge.pack import Ids, Pack
 from chatbot.knowledge.words import ARTICLES, KEY_MASK, LONGEST_NAME, name_words, split
 
 LINK_TRAITS = 17
-_LINKS_PER_PACK = 7
+_LINKS_PER_PACK = 8
 _NAMESAKES = 4
 _RESPELT_WORDS, _RESPELLINGS = 2, 4
 _ANCHORS, _NAMES_PER_ANCHOR, _MOST_RIVALS, _MOST_POSTINGS = 3, 2, 24, 5000
@@ -192,7 +192,7 @@ class _Linker:
 
 
 def _align(question: Question, terms: list[int], anchor: int, name: list[int], part: range) -> dict[int, int]:
-    """Pairs the words around the anchor with the name's, so that "planet is the largest" finds "largest planet".
+    """Pairs the words around the anchor with the name's: "planet is the largest" finds "largest planet".
 
     One stray word, or two slight ones, may stand between. A slight word counts only in the name's own order.
     """

@@ -10,14 +10,14 @@ from typing import Protocol
 import numpy as np
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge.answers import answer_of, hops_of
+from chatbot.knowledge.answers import answer_of, entities_of, hops_of
 from chatbot.knowledge.features import Reply, encode, possible_replies
 from chatbot.knowledge.lexicon import Lexicon, Question
 from chatbot.knowledge.linking import find_links
 from chatbot.knowledge.pack import Pack
 from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
 from chatbot.locations import CHECKPOINTS
-from chatbot.proposal import Proposal
+from chatbot.proposal import Hop, Proposal
 from chatbot.runtime import open_graph
 from chatbot.vectors import shipped_vectors
 
@@ -25,6 +25,7 @@ LONGEST_QUESTION = 48
 _BEAM = 3
 _LEAST_GO_ON = math.log(0.1)
 _WIDEST_MARGIN = 4.0
+_HOPELESS = 0.1
 
 
 class Shelf(Protocol):
@@ -62,14 +63,14 @@ class KnowledgeNetwork:
         return self._propose(question, "")
 
     def propose_about(self, question: str, entity: str) -> Proposal:
-        """Answers from an entity that the question only points to, such as the town that a person lives in."""
+        """Answers from an entity that the question only points to, such as the town where someone lives."""
         return self._propose(question, entity) if entity.strip() else Proposal("knowledge")
 
     def rank(self, question: str, entity: str = "") -> list[Reading]:
         """The best use of each path that was weighed, best first."""
         if len(question) + len(entity) > 20 * LONGEST_QUESTION:
             return []
-        read = Question(self._lexicon, (question.encode(errors="replace").decode()), entity)
+        read = Question(self._lexicon, question, entity)
         if len(read.words) > LONGEST_QUESTION:
             return []
         packs = self._library.active()
@@ -112,6 +113,9 @@ class KnowledgeNetwork:
         }
         chances = {step: min(chance, confidence) for step, chance in chances.items()}
         chances |= dict.fromkeys(best.step.path, confidence)
+        if confidence < _HOPELESS:
+            weighed = hops_of(best.step.path[0], Reply.NAMES, chances)[0].candidates
+            return Proposal("knowledge", hops=(Hop(weighed, ()),))
         answer = answer_of(best.step, best.reply)
         return Proposal("knowledge", answer, confidence, hops_of(best.step, best.reply, chances))
 
@@ -120,9 +124,9 @@ def _disputes(other: Reading, best: Reading) -> bool:
     """Two packs may word one answer differently, so only a path of the same pack casts doubt."""
     if other.step.pack is not best.step.pack:
         return False
-    if best.reply in (Reply.YES, Reply.NO) or other.reply is not best.reply:
-        return other.reply is not best.reply
-    return set(other.step.targets(50)).isdisjoint(best.step.targets(50))
+    if {best.reply, other.reply} <= {Reply.NAMES, Reply.WHICH}:
+        return set(entities_of(other.step, other.reply)).isdisjoint(entities_of(best.step, best.reply))
+    return other.reply is not best.reply
 
 
 def _sigmoid(odds: float) -> float:

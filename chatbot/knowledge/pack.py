@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from chatbot.knowledge.packfile import Arrays, map_arrays
 
 Ids = NDArray[np.uint32]
+_LONG_RUN = 200
 
 
 class Texts:
@@ -73,6 +74,10 @@ class Rows:
 
     def reached(self, run: range) -> Iterable[int]:
         return self.targets[run.start : run.stop]
+
+    def reaches(self, run: range, entity: int) -> bool:
+        targets = self.targets[run.start : run.stop]
+        return entity in (targets if len(run) < _LONG_RUN else np.asarray(targets))
 
 
 class Pack:

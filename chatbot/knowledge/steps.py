@@ -1,4 +1,4 @@
-"""The hops that the packs offer from an entity. A step and its ancestors form a path for the model to score."""
+"""The hops that the packs offer from an entity. A step and its ancestors form a path to be scored."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +11,10 @@ from chatbot.knowledge.pack import Pack
 from chatbot.knowledge.words import key_of, name_words, terms_of
 
 MOST_HOPS = 3
-# Past these an entity is a hub, and only its commonest relations and those worded like the question count.
-_COMMON_RELATIONS, _WORDED_RELATIONS = 32, 48
+# Past so many relations an entity is a hub: only its commonest, and those worded like the question, count.
+_HUB, _WORDED_RELATIONS = 32, 16
+# A word like "film" is a hub in a big pack and is seldom what is asked about, so it gets far fewer.
+_MINOR_PROMISE, _MINOR_HUB, _MINOR_COMMON, _MINOR_WORDED = 0.5, 12, 1, 4
 _WIDEST_HOP, _WIDEST_CROSSING, _MOST_REACHED = 200, 3, 2000
 _LONGEST_CLIMB, _WIDEST_CLIMB = 14, 12
 
@@ -57,6 +59,14 @@ class Step:
                 if target != self.left_out:
                     yield target, run
 
+    def runs_to(self, target: int) -> Iterator[Run]:
+        return (run for run in self.runs if self.pack.rows[self.backward].reaches(run.rows, target))
+
+    def first_fact(self) -> tuple[str, str, str]:
+        target, run = next(self.reach())
+        ends = self.pack.names[run.source], self.pack.names[target]
+        return ends[self.backward], self.pack.relations[self.relation], ends[not self.backward]
+
     def targets(self, limit: int = _MOST_REACHED) -> list[int]:
         return list(dict.fromkeys(target for target, _ in islice(self.reach(), limit)))
 
@@ -65,6 +75,7 @@ class Stepper:
     def __init__(self, question: Question, links: Sequence[Link], packs: Sequence[Pack]) -> None:
         self._question, self._links, self._packs = question, links, packs
         self._worded: dict[Pack, list[int]] = {}
+        self._least_major = _MINOR_PROMISE * max((link.promise for link in links), default=0)
 
     def first_steps(self) -> list[Step]:
         return [
@@ -91,10 +102,12 @@ class Stepper:
     ) -> list[Step]:
         steps = []
         others = [other for other in self._links if other.pack is pack and not other.overlaps(link)]
+        minor = parent is None and link.promise < self._least_major and self._question.given_from is None
         for backward in (False, True):
+            reachable = [other for other in others if pack.rows[not backward].count(other.entity)]
             grouped: dict[int, list[Run]] = {}
             for via, source in sources.items():
-                for relation, rows in self._runs(pack, source, backward):
+                for relation, rows in self._runs(pack, source, backward, minor):
                     grouped.setdefault(relation, []).append(Run(via, source, rows))
             for relation in self._worth_scoring(pack, grouped):
                 step = Step(link, parent, pack, relation, backward, grouped[relation], complete)
@@ -102,30 +115,33 @@ class Stepper:
                     step.left_out = link.entity
                     if not next(step.reach(), None):
                         continue
-                _relate(step, others)
+                _relate(step, reachable)
                 steps.append(step)
         return steps
 
-    def _runs(self, pack: Pack, entity: int, backward: bool) -> list[tuple[int, range]]:
-        rows = pack.rows[backward]
-        runs = list(islice(rows.runs(entity), _COMMON_RELATIONS))
-        if len(runs) == _COMMON_RELATIONS:
-            rarer = (relation for relation in self._worded_like_question(pack) if relation > runs[-1][0])
-            runs += [(relation, run) for relation in rarer if (run := rows.run(entity, relation))]
-        return runs
+    def _runs(self, pack: Pack, entity: int, backward: bool, minor: bool) -> list[tuple[int, range]]:
+        rows, hub = pack.rows[backward], _MINOR_HUB if minor else _HUB
+        runs = list(islice(rows.runs(entity), hub + 1))
+        if len(runs) <= hub:
+            return runs
+        runs = runs[: _MINOR_COMMON if minor else _HUB]
+        worded = self._worded_like_question(pack)[: _MINOR_WORDED if minor else _WORDED_RELATIONS]
+        rarer = (relation for relation in worded if relation > runs[-1][0])
+        return runs + [(relation, run) for relation in rarer if (run := rows.run(entity, relation))]
 
     def _worth_scoring(self, pack: Pack, grouped: dict[int, list[Run]]) -> list[int]:
         relations = sorted(grouped)
-        rarer = relations[_COMMON_RELATIONS:]
+        rarer = relations[_HUB:]
         worded = set(self._worded_like_question(pack)) if rarer else set()
-        return relations[:_COMMON_RELATIONS] + [relation for relation in rarer if relation in worded]
+        return relations[:_HUB] + [relation for relation in rarer if relation in worded]
 
     def _worded_like_question(self, pack: Pack) -> list[int]:
         if pack not in self._worded:
             scores: dict[int, float] = {}
             for at, relations in pack.relations_by_word.find(self._question.terms).items():
-                for relation in relations[: 8 * _WORDED_RELATIONS].tolist():
-                    scores[relation] = scores.get(relation, 0) + self._question.words[at].rarity ** 2
+                if (weight := self._question.words[at].rarity ** 2) > 0.1:
+                    for relation in relations[: 8 * _WORDED_RELATIONS].tolist():
+                        scores[relation] = scores.get(relation, 0) + weight
             self._worded[pack] = sorted(scores, key=lambda relation: -scores[relation])[:_WORDED_RELATIONS]
         return self._worded[pack]
 
@@ -144,9 +160,10 @@ def _relate(step: Step, others: Sequence[Link]) -> None:
             continue
         step.peers.append(other)
         if step.parent is None and len(run) < step.size:
-            if step.link.entity in opposite.reached(run[:_MOST_REACHED]):
-                step.named.append(other)
-        elif other.entity in step.targets():
+            is_reached = opposite.reaches(run, step.link.entity)
+        else:
+            is_reached = other.entity != step.left_out and any(step.runs_to(other.entity))
+        if is_reached:
             step.named.append(other)
     if step.peers and not step.named and step.parent is None and not step.backward:
         _climb(step)

@@ -1,56 +1,29 @@
-"""Asks questions of a pack whose relations have phrasings: over one to three hops, checks, counts and pointers."""
+"""Asks questions of a pack whose relations have phrasings: hops, checks, counts, conditions and pointers."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from chatbot.knowledge.features import Reply
 from chatbot.knowledge.pack import Pack
 from chatbot.training.knowledge.examples import Case, Move
-from chatbot.training.knowledge.phrasing import Block, fill, general, misnamed, roughened
+from chatbot.training.knowledge.phrasing import fill, general, misnamed, roughened, verb_forms
+from chatbot.training.knowledge.topics import Topic, relation_ids
 
 # How often each kind of phrasing is used, where a relation has it.
-_KINDS = {"forward": 10, "backward": 4, "check": 4, "tally": 1, "count": 1, "about": 2.5, "about check": 0.5}
+_KINDS = {
+    "forward": 10, "backward": 5, "check": 5, "denial": 10, "tally": 1, "count": 1, "about": 2.5,
+    "about check": 0.5,
+}  # fmt: skip
 _FROM_OBJECT = ("backward", "count", "holder")
 _KIND_NOUNS = ("thing", "one", "item", "person", "place", "animal", "company", "product", "country", "city")
-
-
-@dataclass(frozen=True)
-class Topic:
-    """A block's phrasings with the facts that they fit. `flipped` facts are stored from object to subject."""
-
-    block: Block
-    relation: int
-    facts: Sequence[tuple[int, int]]
-    flipped: bool = False
-
-
-def topics_of(pack: Pack, phrased: Sequence[Block]) -> list[Topic]:
-    ids, facts = relation_ids(pack), facts_by_relation(pack)
-    topics = []
-    for block in phrased:
-        if (relation := ids.get(block.nouns[0])) is not None:
-            fitting = [
-                (subject, target)
-                for subject, target in facts[relation]
-                if all(pack.rows[0].run(target, ids[needed]) for needed in block.lines["object has"])
-                and (not block.lines["proper"] or pack.names[subject][0].isupper())
-            ]
-            topics += [Topic(block, relation, fitting)] if fitting else []
-    return topics
-
-
-def relation_ids(pack: Pack) -> dict[str, int]:
-    return {pack.relations[number]: number for number in range(len(pack.relations))}
-
-
-def facts_by_relation(pack: Pack) -> dict[int, list[tuple[int, int]]]:
-    facts = defaultdict(list)
-    for subject in range(pack.entities):
-        for relation, run in pack.rows[0].runs(subject):
-            facts[relation] += [(subject, target) for target in pack.rows[0].reached(run)]
-    return facts
+_BROAD_CLASSES = {
+    "animal", "bird", "plant", "food", "fruit", "instrument", "tool", "device", "vehicle", "drink", "shape",
+    "organ", "planet", "gas", "metal", "sport", "game", "city", "country", "tree", "insect", "material",
+}  # fmt: skip
+_WHAT_DOES = re.compile(r"(what|who) (?!does |is \{O\})(?=(\w+s|can|cannot|can't) )")
 
 
 class Asker:
@@ -58,101 +31,144 @@ class Asker:
         """`chained` is how often a name gives way to a phrase that takes another hop, where one exists."""
         self.pack, self.topics, self.rng, self.chained = pack, topics, rng, chained
         self.ids = relation_ids(pack)
-        self.phrases = [
-            (topic, key) for topic in topics for key in ("phrase", "holder") if topic.block.lines[key]
-        ]
+        self.classing = [(self.ids[name], False) for name in ("is a", "is a kind of") if name in self.ids]
+        self.phrases = [(each, key) for each in topics for key in ("phrase", "holder") if each.lines[key]]
+        self.aliases = defaultdict(list)
+        for name in range(pack.entities, len(pack.names)):
+            self.aliases[pack.entity_of(name)].append(pack.names[name])
 
     def cases(self, count: int, weights: Sequence[float] | None = None) -> Iterator[Case]:
         for topic in self.rng.choices(self.topics, weights, k=count):
-            kinds = [kind for kind in _KINDS if topic.block.lines[kind]]
-            if kinds and (case := self._ask(topic, self.rng.choices(kinds, [_KINDS[k] for k in kinds])[0])):
+            if kinds := [kind for kind in _KINDS if topic.lines[kind]]:
+                case = self._ask(topic, self.rng.choices(kinds, [_KINDS[kind] for kind in kinds])[0])
                 yield replace(case, text=roughened(case.text, self.rng))
+
+    def overreaching(self, nouns: Sequence[str], count: int) -> Iterator[Case]:
+        """Asks one hop further than the pack goes: "Who is the mayor of the capital of Peru?"."""
+        rng, outer = self.rng, general("noun")["forward"] + 3 * general("noun")["forward person"]
+        for topic, key in rng.choices(self.phrases, k=count) if self.phrases else ():
+            subject, target = (self.pack.names[entity] for entity in rng.choice(topic.facts))
+            slots = {"S": subject, "O": target, "K": rng.choice(_KIND_NOUNS)}
+            inner = fill(rng.choice(topic.lines[key]), slots, rng)
+            if (noun := rng.choice(nouns)) not in self.ids:
+                text = fill(rng.choice(outer), {"R": noun, "S": inner}, rng)
+                yield Case(roughened(text, rng), (self.pack,))
 
     def _reached(self, entity: int, move: Move) -> list[int]:
         rows = self.pack.rows[move[1]]
         return list(rows.reached(rows.run(entity, move[0])[:200]))
 
-    def _ask(self, topic: Topic, kind: str) -> Case | None:
-        rng, lines = self.rng, topic.block.lines
-        template, from_object = rng.choice(lines[kind]), kind in _FROM_OBJECT
+    def _ancestors(self, entity: int, moves: Sequence[Move]) -> list[int]:
+        found = [entity]
+        for each in found:
+            for move in moves if len(found) < 30 else ():
+                found += [other for other in self._reached(each, move) if other not in found]
+        return found[1:]
+
+    def _class_of(self, entity: int) -> str | None:
+        names = [self.pack.names[each] for each in self._ancestors(entity, self.classing)]
+        return self.rng.choice([name for name in names if name in _BROAD_CLASSES] or names[:1] or [None])
+
+    def _ask(self, topic: Topic, kind: str) -> Case:
+        rng, lines, from_object = self.rng, topic.lines, kind in _FROM_OBJECT
         start, end = rng.choice(topic.facts)[:: -1 if from_object else 1]
         move = (topic.relation, from_object != topic.flipped)
-        slots = {"K": rng.choice(_KIND_NOUNS)}
-        case = Case(
-            "", (self.pack,), start, (move,), Reply.COUNT if kind in ("tally", "count") else Reply.NAMES
-        )
         alike = {
-            (self.ids[name], way) for name in lines["alike"] if name in self.ids for way in (False, True)
-        }
-        alike |= {(topic.relation, not move[1])} if lines["symmetric"] else set()
-        case = replace(case, alike=frozenset(alike))
-        if lines["exclusive"] and "{K}" in template:
-            slots["K"] = self.pack.names[rng.choice(self._ancestors(start, move)[1:6] or [end])]
-        if kind.endswith("check"):
+            (self.ids[name.lstrip("-")], move[1] != name.startswith("-"))
+            for name in lines["alike"]
+            if name.lstrip("-") in self.ids
+        } | ({(topic.relation, not move[1])} if lines["symmetric"] else set())
+        reply = Reply.COUNT if kind in ("tally", "count") else Reply.NAMES
+        case = Case(rng.choice(lines[kind]), (self.pack,), start, (move,), reply, alike=frozenset(alike))
+        classed = start if move in self.classing else end
+        slots = {"K": ("{K}" in case.text and self._class_of(classed)) or rng.choice(_KIND_NOUNS)}
+
+        if kind == "denial":
+            case = replace(case, reply=Reply.NO, other=end)
+        elif kind.endswith("check"):
             case = self._check(case, topic, end)
-            slots["O"] = self.pack.names[case.other]
-        if lines["via"] and not from_object and rng.random() < (0.6 if "about" in kind else 0.25):
-            # "The capital of Kyoto" asks for nothing, though "the capital where she lives" does.
-            if "about" in kind or " of {S}" not in template and "capital" not in template:
-                case = self._unspoken_hop(case, lines["via"])
-
-        name = self.pack.names[case.entity]
+        elif kind == "backward" and _WHAT_DOES.match(case.text) and rng.random() < 0.5:
+            case = self._narrowed(case, topic, end)
+        elif kind in ("forward", "backward") and rng.random() < 0.05:
+            # The relation runs the other way: glass makes bottles, which says nothing of what makes glass.
+            has_its_own = any(self._reached(end, each) for each in (move, *alike))
+            case = case if has_its_own else Case(case.text, case.packs, end)
+        if case.other >= 0:
+            slots |= verb_forms(self.pack.names[case.other])
+        # "The capital of Kyoto" asks for nothing, though "the capital where she lives" does.
+        loose = "about" in kind or not re.search(r" of \{S\}|capital", case.text)
+        if lines["via"] and loose and not from_object and rng.random() < (0.6 if "about" in kind else 0.25):
+            case = self._unspoken_hop(case, lines["via"])
         if "about" in kind:
-            return replace(case, text=fill(template, slots, rng), given=name)
-        subject, chance = misnamed(name, rng), rng.random()
-        if chance < 0.04:
-            subject, case = (
-                fill(rng.choice(general("pointers")["forward"]), slots, rng),
-                replace(case, given=name),
-            )
-        elif chance < 0.11 and (name.islower() or chance < 0.05):
-            subject = fill(rng.choice(general("spoilers")["forward"]), {"X": name}, rng)
-            template, case = (
-                template.replace("{S}s", "{S}").replace("do {S}", "does {S}"),
-                Case("", case.packs),
-            )
-            template = template.replace("a {S}", "{S}").replace("the {S}", "{S}")
-        elif chance < 0.125:
-            template = rng.choice(general("spoilers")["backward"]).replace("{Q}", template)
-            case = Case("", case.packs)
-        elif rng.random() < self.chained:
-            subject, case = self._described(case, subject, slots)
-        return replace(case, text=fill(template, slots | {"O" if from_object else "S": subject}, rng))
+            return replace(case, text=fill(case.text, slots, rng), given=self.pack.names[case.entity])
+        subject, case = self._subject(case, slots)
+        slots |= verb_forms(subject) if from_object else {"S": subject}
+        return replace(case, text=fill(case.text, slots, rng))
 
-    def _ancestors(self, entity: int, move: Move) -> list[int]:
-        found = self._reached(entity, move)
-        for each in found:
-            found += [other for other in self._reached(each, move) if other not in found and len(found) < 30]
-        return found
+    def _subject(self, case: Case, slots: dict[str, str]) -> tuple[str, Case]:
+        """Names the entity, points to it, describes it, or spoils the question so that no pack can answer."""
+        rng, name, chance = self.rng, self.pack.names[case.entity], self.rng.random()
+        if chance < 0.04 and "{Ob}" not in case.text and "{Os}" not in case.text:
+            return fill(rng.choice(general("pointers")["forward"]), slots, rng), replace(case, given=name)
+        if 0.04 < chance < (0.1 if name.islower() else 0.05):
+            text = re.sub(r"(\b(an?|the) )?\{S\}s?", "{S}", case.text.replace("do {S}", "does {S}"))
+            return fill(rng.choice(general("spoilers")["forward"]), {"X": name}, rng), Case(text, case.packs)
+        if chance > 0.985:
+            text = rng.choice(general("spoilers")["backward"]).replace("{Q}", case.text)
+            return name, Case(text, case.packs)
+        if rng.random() < self.chained and (described := self._described(case, slots)):
+            return described
+        if case.entity in self.aliases and rng.random() < 0.15:
+            return rng.choice(self.aliases[case.entity]), case
+        return misnamed(name, rng), case
 
     def _check(self, case: Case, topic: Topic, end: int) -> Case:
         """A pack that lists several objects may have left one out, so only a sole one rules others out."""
-        rng, (move,), exclusive = self.rng, case.moves, topic.block.lines["exclusive"]
-        true = self._ancestors(case.entity, move) if exclusive else self._reached(case.entity, move)
-        classes = [each for each in true if self.pack.names[each] in exclusive]
-        if rng.random() < 0.5:
-            other = rng.choice(classes if classes and rng.random() < 0.6 else true[:8]) if exclusive else end
+        rng, (move,), exclusive, names = self.rng, case.moves, topic.lines["exclusive"], self.pack.names
+        true = self._ancestors(case.entity, case.moves) if exclusive else self._reached(case.entity, move)
+        classes = [each for each in true if names[each] in exclusive]
+        if rng.random() < 0.42:
+            other = rng.choice(classes if classes and rng.random() < 0.5 else true[:8]) if exclusive else end
             return replace(case, reply=Reply.YES, other=other)
-        other = rng.choice(topic.facts)[1]
-        if exclusive:
-            ruled_out = [fact[1] for fact in topic.facts[::7] if self.pack.names[fact[1]] in exclusive]
-            other = rng.choice(ruled_out) if classes and ruled_out and rng.random() < 0.8 else other
-            closed = bool(classes) and self.pack.names[other] in exclusive
-        else:
-            closed = self.pack.rows[move[1]].single_share[move[0]] > 0.8 and not topic.block.lines["open"]
-            closed = closed or bool(topic.block.lines["tally"])
-            if rng.random() < 0.25:
-                other = rng.choice(rng.choice(self.topics).facts)[0]
-                other = (
-                    other if self.pack.names[other][0].isupper() == self.pack.names[end][0].isupper() else end
-                )
-        if other in true:
-            return replace(case, reply=Reply.YES, other=other)
-        return (
-            replace(case, reply=Reply.NO, other=other)
-            if closed
-            else Case("", case.packs, case.entity, other=other)
-        )
+        # A whale eats fish, which must not make it one.
+        rows = self.pack.rows[0]
+        linked = [each for _, run in rows.runs(case.entity) for each in rows.reached(run[:5])]
+        linked = [each for each in linked if each not in true]
+        confusable = [each for each in linked if self._reached(each, (move[0], not move[1]))]
+        other, chance = rng.choice(topic.facts)[1], rng.random()
+        if confusable and chance < 0.7:
+            other = rng.choice(confusable)
+        elif linked and chance < 0.25:
+            other = rng.choice(linked)
+        elif exclusive and classes and chance < 0.9:
+            other = rng.choice([o for _, o in topic.facts[:3000:3] if names[o] in exclusive] or [other])
+        elif chance > 0.8 and names[stranger := rng.choice(rng.choice(self.topics).facts)[0]].istitle():
+            other = stranger if names[end].istitle() else other
+        if exclusive and other in self._ancestors(case.entity, self.classing):
+            return replace(case, reply=Reply.YES, other=true[0])
+        if other in true or any(other in self._reached(case.entity, each) for each in case.alike):
+            return replace(case, reply=Reply.YES, other=end)
+        sole = self.pack.rows[move[1]].single_share[move[0]] > 0.8 and not topic.lines["open"]
+        if (classes and names[other] in exclusive) if exclusive else (sole or topic.lines["tally"]):
+            return replace(case, reply=Reply.NO, other=other)
+        return Case(case.text, case.packs, case.entity, other=other)
+
+    def _narrowed(self, case: Case, topic: Topic, answer: int) -> Case:
+        """Adds a condition on the answer: "which bird cannot fly", "who lives in Leeds and speaks Thai"."""
+        rng, several = self.rng, len(self._reached(case.entity, case.moves[0])) > 1
+        if self.classing and (kind := self._class_of(answer)):
+            text = _WHAT_DOES.sub(f"{rng.choice(['which', 'what'])} {kind} ", case.text, 1)
+            direct = [self.pack.names[each] for each in self._reached(answer, self.classing[0])]
+            if kind in direct and several:
+                return replace(case, text=text, moves=(*case.moves, self.classing[0]), reply=Reply.WHICH)
+            return replace(case, text=text)
+        second = rng.choice(self.topics)
+        move = (second.relation, second.flipped)
+        clauses = [text for text in second.lines["backward"] if _WHAT_DOES.match(text)]
+        if second is topic or not clauses or not (values := self._reached(answer, move)):
+            return case
+        clause = rng.choice(clauses).partition(" ")[2].replace("{O}", self.pack.names[values[0]])
+        return replace(case, text=f"{case.text} and {clause}", moves=(*case.moves, move), reply=Reply.WHICH)
 
     def _unspoken_hop(self, case: Case, via: Sequence[str]) -> Case:
         """Starts from a city, say, where the question suits its country."""
@@ -165,26 +181,21 @@ class Asker:
             return case
         return replace(case, entity=self.rng.choice(inner), moves=((relation, False), *case.moves))
 
-    def _described(self, case: Case, name: str, slots: dict[str, str]) -> tuple[str, Case]:
+    def _described(self, case: Case, slots: dict[str, str]) -> tuple[str, Case] | None:
         """Replaces the entity's name with a phrase that leads to it, once or twice."""
-        phrase = "{X}"
-        while 0 < len(case.moves) < 3:
+        rng, phrase, widest = self.rng, "{X}", 10 if case.reply is Reply.NAMES else 1
+        while 0 < len(case.moves) < 3 and (phrase == "{X}" or rng.random() < 0.3):
             ways = []
             for topic, key in self.phrases:
-                backward = (key in _FROM_OBJECT) != topic.flipped
-                if (topic.relation, not backward) != case.moves[0]:
-                    sources = self._reached(case.entity, (topic.relation, not backward))
-                    ways += [(topic, key, backward, self.rng.choice(sources))] if sources else []
+                move = (topic.relation, (key in _FROM_OBJECT) != topic.flipped)
+                back = (move[0], not move[1])
+                if back != case.moves[0] and (sources := self._reached(case.entity, back)):
+                    source = rng.choice(sources)
+                    if len(self._reached(source, move)) <= widest:
+                        ways.append((rng.choice(topic.lines[key]), move, source))
             if not ways:
                 break
-            topic, key, backward, source = self.rng.choice(ways)
-            if len(self._reached(source, (topic.relation, backward))) > (
-                10 if case.reply is Reply.NAMES else 1
-            ):
-                break
-            inner = fill(self.rng.choice(topic.block.lines[key]), slots | {"S": "{X}", "O": "{X}"}, self.rng)
-            phrase, name = phrase.replace("{X}", inner), self.pack.names[source]
-            case = replace(case, entity=source, moves=((topic.relation, backward), *case.moves))
-            if self.rng.random() < 0.7:
-                break
-        return phrase.replace("{X}", name), case
+            inner, move, source = rng.choice(ways)
+            phrase = phrase.replace("{X}", fill(inner, slots | {"S": "{X}", "O": "{X}"}, rng))
+            case = replace(case, entity=source, moves=(move, *case.moves))
+        return None if phrase == "{X}" else (phrase.replace("{X}", self.pack.names[case.entity]), case)

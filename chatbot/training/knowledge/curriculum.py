@@ -4,7 +4,7 @@ import gzip
 import json
 import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,22 +13,25 @@ from chatbot.knowledge.library import STARTER_PACK
 from chatbot.knowledge.pack import Pack
 from chatbot.knowledge.words import relation_words, split
 from chatbot.training.knowledge import public
-from chatbot.training.knowledge.asking import Asker, Topic, relation_ids, topics_of
+from chatbot.training.knowledge.asking import Asker
 from chatbot.training.knowledge.examples import Case
 from chatbot.training.knowledge.phrasing import blocks, everyday_blocks, fill, general, roughened
 from chatbot.training.knowledge.starter import EVERYDAY, everyday_facts
-from chatbot.training.knowledge.tables import table_cases
+from chatbot.training.knowledge.tables import kinship_cases, table_cases
+from chatbot.training.knowledge.topics import Topic, entity_ids, relation_ids, topics_of
 
 _CONVERSATIONS = EVERYDAY.parent / "conversations"
 _PLACE_KIND = re.compile(r"\b(city|country|state|continent)\b")
+_OWN_THING = re.compile(r"the \{S\}")
+_OF_THINGS = ("kept in", "taste", "worn on", "travels on")
 # Relations of the starter pack that answer one another's questions.
 _ALIKE = (
     {"is a", "is a kind of", "is", "means"},
-    {"made of", "is made of", "contains", "comes from"},
+    {"made of", "is made of", "contains", "comes from", "is dried"},
     {"located in", "is part of", "country", "flows through"},
-    {"has part", "is part of", "part of"},
-    {"comes from", "makes", "country of origin", "grows on"},
-    {"used for", "can", "does", "measures"},
+    {"part of", "is part of"},
+    {"comes from", "country of origin", "grows on"},
+    {"used for", "can", "job", "measures"},
 )
 
 
@@ -57,7 +60,7 @@ def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dic
         "verbs": [],
         "films": list(public.film_cases(data, folder, int(10_000 * share), rng)),
         "tables": list(table_cases(folder, nouns, int(30_000 * share), rng)),
-        "starter": list(_starter_cases(starter, int(30_000 * share), rng)),
+        "starter": list(_starter_cases(starter, int(42_000 * share), rng)),
         "records": some(list(_record_cases(starter, rng)), 1500),
         "concepts": list(
             Asker(concepts, topics_of(concepts, blocks("commonsense")), rng, 0).cases(int(3000 * share))
@@ -71,6 +74,13 @@ def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dic
         )
 
     big = [famous, concepts, cases["simple"][0].packs[0], cases["films"][0].packs[0]]
+    # In use, the starter pack is there beside every other.
+    for name in ("simple", "films", "tables"):
+        cases[name] = [
+            replace(case, packs=(*case.packs, starter)) if case.moves and rng.random() < 0.3 else case
+            for case in cases[name]
+        ]
+    cases["hard"] = hard_cases(folder, nouns, 2 * share, rng)
     cases["personal"] = [
         Case(text, (starter, *rng.sample(big[:2] if rng.random() < 0.7 else big, rng.choice([0, 1, 2, 2]))))
         for text in _personal_questions(data, nouns, share, rng)
@@ -98,7 +108,8 @@ def _is_invented(case: Case) -> bool:
     return case.entity >= 0 and not case.given and " " in case.packs[0].names[case.entity]
 
 
-def _starter_cases(starter: Pack, count: int, rng: random.Random) -> Iterator[Case]:
+def _starter_topics(starter: Pack) -> tuple[list[Topic], list[float]]:
+    """The topics, and how often to ask about each."""
     everyday = {(subject, relation) for subject, relation, _ in everyday_facts()}
     familiar = {subject for subject, _ in everyday}
     written = everyday_blocks()
@@ -106,6 +117,10 @@ def _starter_cases(starter: Pack, count: int, rng: random.Random) -> Iterator[Ca
     for block in written:
         block.lines["alike"] = sorted({name for group in _ALIKE if block.nouns[0] in group for name in group})
         block.lines["exclusive"] = [*kinds, "fruit", "vegetable", "metal"] if block.nouns == ["is a"] else []
+        if block.nouns == ["kept in"]:
+            # "Which room is the kettle in?" is about the user's own kettle.
+            for key in ("forward", "backward", "check"):
+                block.lines[key] = [text for text in block.lines[key] if not _OWN_THING.search(text)]
         if block.nouns == ["located in"]:
             # starter.txt asks these only where the object is the kind of place that they name.
             block.lines["forward"] = [text for text in block.lines["forward"] if not _PLACE_KIND.search(text)]
@@ -114,23 +129,53 @@ def _starter_cases(starter: Pack, count: int, rng: random.Random) -> Iterator[Ca
         return replace(topic, facts=[fact for fact in topic.facts if starter.names[fact[0]] in names])
 
     topics = [
-        narrowed(topic, {subject for subject, relation in everyday if relation == topic.block.nouns[0]})
+        narrowed(
+            topic,
+            {subject for subject, relation in everyday if relation == starter.relations[topic.relation]},
+        )
         for topic in topics_of(starter, written)
     ]
     weights = [len(topic.facts) ** 0.5 for topic in topics]
     for topic in topics_of(starter, blocks("starter")):
-        phrasings = sum(len(topic.block.lines[key]) for key in ("forward", "backward", "check", "about"))
+        phrasings = sum(len(topic.lines[key]) for key in ("forward", "backward", "check", "denial", "about"))
         # WordNet is mostly rare words, and people mostly ask about common ones.
         for part in (topic, narrowed(topic, familiar)) if len(topic.facts) > 1000 else (topic,):
             topics.append(part)
-            weights.append(0.9 * phrasings)
+            weights.append(phrasings * min(0.9, 0.3 + len(part.facts) / 100))
     kept = [number for number, topic in enumerate(topics) if topic.facts]
-    return Asker(starter, [topics[n] for n in kept], rng, 0.2).cases(count, [weights[n] for n in kept])
+    return [topics[n] for n in kept], [weights[n] for n in kept]
+
+
+def _starter_cases(starter: Pack, count: int, rng: random.Random) -> Iterator[Case]:
+    topics, weights = _starter_topics(starter)
+    return Asker(starter, topics, rng, 0.2).cases(count, weights)
+
+
+def hard_cases(folder: Path, nouns: Sequence[str], share: float, rng: random.Random) -> list[Case]:
+    """More of the distinctions that the model is slowest to learn."""
+    starter = Pack(STARTER_PACK)
+    topics, _ = _starter_topics(starter)
+    asker, ids = Asker(starter, topics, rng, 0.1), relation_ids(starter)
+    classes = [topic for topic in topics if topic.relation == ids["is a"] and not topic.lines["proper"]]
+    checks = next(topic for topic in classes if topic.lines["exclusive"])
+    eaters = [fact for fact in checks.facts if starter.rows[0].run(fact[0], ids["eats"])]
+    for topic in classes:
+        key = "check" if topic is checks else "forward"
+        kept = {name: topic.lines[name] for name in (key, "alike", "exclusive")}
+        classes[classes.index(topic)] = Topic(defaultdict(list, kept), topic.relation, eaters)
+    cases = [*asker.cases(int(4000 * share)), *asker.overreaching(nouns, int(700 * share))]
+    cases += Asker(starter, classes[:2], rng, 0).cases(int(2000 * share), [5, 1])
+    cases += kinship_cases(folder, nouns, int(4000 * share), rng)
+    things = sorted({subject for subject, relation, _ in everyday_facts() if relation in _OF_THINGS})
+    for template in rng.choices(general("whereabouts")["forward"], k=int(1500 * share)):
+        slots = {"thing": rng.choice(things)} if rng.random() < 0.6 else {}
+        cases.append(Case(roughened(fill(template, slots, rng), rng), (starter,)))
+    return cases
 
 
 def _record_cases(starter: Pack, rng: random.Random) -> Iterator[Case]:
     """Asks for "the largest planet" with its words apart, and for records that the pack does not hold."""
-    entities, move = public.entity_ids(starter), (relation_ids(starter)["is"], False)
+    entities, move = entity_ids(starter), (relation_ids(starter)["is"], False)
     found = (
         re.fullmatch(r"(\w+est|most \w+) (\w+)( .*)?", fact[0])
         for fact in everyday_facts()

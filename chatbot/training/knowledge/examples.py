@@ -3,11 +3,14 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
+from chatbot.knowledge.answers import entities_of
 from chatbot.knowledge.features import FIRST_WORD, Inputs, Reply, encode, possible_replies
 from chatbot.knowledge.lexicon import Lexicon, Question
 from chatbot.knowledge.linking import find_links
@@ -18,7 +21,8 @@ from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
 Move = tuple[int, bool]
 Batch = dict[str, Tensor]
 
-RIGHT, WRONG, EITHER = 1, 0, -1
+# An outranked reply would do if the right one were not there. One marked EITHER is not judged.
+RIGHT, WRONG, EITHER, OUTRANKED = 1, 0, -1, 2
 _STEPS_PER_HOP, _STEPS_ASTRAY = 18, 5
 _LONGEST_QUESTION = 28
 
@@ -94,36 +98,57 @@ def _explore(
 
 def _labels(case: Case, steps: Sequence[Step]) -> list[list[int]]:
     right = next((step for step in steps if _follows(case, step) and len(step.path) == len(case.moves)), None)
-    answers = {right.pack.names[target] for target in right.targets(30)} if right else set()
+    answers = _names(right, case.reply) if right else set()
     labels = [[WRONG] * len(Reply) for _ in steps]
     for step, label in zip(steps, labels, strict=True):
         if step is right:
             label[case.reply] = RIGHT
-        elif len(case.moves) == 1 and _is_alike(case, step):
-            label[case.reply] = EITHER
-        elif case.moves and case.reply in (Reply.YES, Reply.NO):
-            mirrored = step.link.entity == case.other and step.relation == case.moves[-1][0]
-            confirms = case.reply is Reply.YES and any(each.entity == case.other for each in step.named)
-            if step.parent is None and (mirrored or confirms):
-                label[case.reply] = EITHER
-        elif answers and step.size < 30 and answers.issuperset(step.pack.names[t] for t in step.targets()):
-            label[case.reply] = EITHER
+        elif not case.moves:
+            continue
+        elif case.reply in (Reply.YES, Reply.NO):
+            label[case.reply] = EITHER if _also_checks(case, step) else WRONG
+        elif step.size < 30:
+            for reply in (Reply.COUNT,) if case.reply is Reply.COUNT else (Reply.NAMES, Reply.WHICH):
+                if (names := _names(step, reply)) and names <= answers:
+                    label[reply] = EITHER
+        if right and step is not right and label[case.reply] == WRONG:
+            label[case.reply] = _as_second_best(case, step, right)
     return labels
 
 
-def _is_alike(case: Case, step: Step) -> bool:
-    move, pack = (step.relation, step.backward), step.pack
-    if step.parent or pack is not case.packs[0] or (step.link.entity != case.entity and step.link.rivals):
+def _names(step: Step, reply: Reply) -> set[str]:
+    if reply is Reply.WHICH and not (step.parent and step.named):
+        return set()
+    return {step.pack.names[entity] for entity in entities_of(step, reply)[:30]}
+
+
+def _also_checks(case: Case, step: Step) -> bool:
+    """Whether the step checks the same thing from its other end, or by a relation of the same sense."""
+    fitting = {relation for relation, _ in (*case.moves, *case.alike)}
+    if step.pack is not case.packs[0] or step.parent or step.relation not in fitting:
         return False
-    return (move in case.alike or move in case.moves) and pack.names[step.link.name] == pack.names[
-        case.entity
-    ]
+    names = step.pack.names
+    return step.link.entity == case.other or any(names[o.entity] == names[case.other] for o in step.named)
+
+
+def _as_second_best(case: Case, step: Step, right: Step) -> int:
+    """Namesakes, similar relations and other packs may answer too; the user's own pack comes first."""
+    if step.link.coverage < 1 or step.link.end != right.link.end or step.link.start > right.link.start + 1:
+        return WRONG
+    if step.link.pack is not case.packs[0]:
+        return OUTRANKED
+    move = (step.relation, step.backward)
+    if step.parent or right.parent or (move not in case.alike and move not in case.moves):
+        return WRONG
+    if case.reply is Reply.NO and step.named:
+        return WRONG
+    return OUTRANKED if step.link.rivals > right.link.rivals else EITHER
 
 
 def collate(examples: Sequence[Inputs]) -> Batch:
     """Joins examples into the shapes of one; `owners` says which example each step belongs to."""
     width = max(example["slots"].shape[1] for example in examples)
-    parts: dict[str, list[np.ndarray]] = {name: [] for name in (*examples[0], "owners")}
+    parts: dict[str, list[NDArray[Any]]] = {name: [] for name in (*examples[0], "owners")}
     words = mentions = relations = steps = 0
     for number, example in enumerate(examples):
         slots, rows = example["slots"], example["steps"] + (mentions, relations, 0, steps, steps)

@@ -1,7 +1,8 @@
 """Scores paths through a pack against a question.
 
 Departures from the paper's bilinear score: the question is read in order, with the mention masked; each hop
-marks the words that it accounts for, and what is left over counts against the path; a path may have three hops.
+marks the words that it accounts for, and what is left over counts against the path; a path
+may have up to three hops.
 
 Shapes: W words, M mentions, L slots in a masked question, R relations, S steps.
 """
@@ -107,7 +108,7 @@ class PathScorer(nn.Module):
         matches: Tensor,  # [S, L, MATCHES]
         step_traits: Tensor,  # [S, STEP_TRAITS]
     ) -> tuple[Tensor, Tensor, Tensor]:
-        """Each reply's log odds [S, replies]; the log chance that the path goes on [S]; its own log odds [S]."""
+        """Each reply's log odds [S, replies]; the log chance that the path goes on, and its log odds [S]."""
         config, (mention, relation, backward) = self.config, (steps[:, 0], steps[:, 1], steps[:, 2])
 
         def with_ancestors(rows: Tensor, second: Tensor | None = None) -> Tensor:

@@ -9,6 +9,8 @@ from functools import cache
 from pathlib import Path
 from string import ascii_lowercase
 
+import Stemmer
+
 from chatbot.training.knowledge.starter import EVERYDAY
 
 _PHRASINGS = Path(__file__).parent / "phrasings"
@@ -81,6 +83,14 @@ def plural(noun: str) -> str:
     return noun if noun.endswith("s") else noun + "s"
 
 
+def verb_forms(phrase: str) -> dict[str, str]:
+    """An object as it stands, and "cutting paper" also as "cut paper" and "cuts paper"."""
+    verb, space, rest = phrase.partition(" ")
+    if verb.endswith("ing"):
+        verb = re.sub(r"(ur|[vzcs]|[^n]g)$(?<!ss)", r"\1e", Stemmer.Stemmer("english").stemWord(verb))
+    return {"O": phrase, "Ob": verb + space + rest, "Os": plural(verb) + space + rest}
+
+
 def fill(template: str, slots: Mapping[str, str], rng: random.Random) -> str:
     """Mends articles and plurals around each slot. A slot that is not given is drawn from its word list."""
 
@@ -114,6 +124,8 @@ def misnamed(name: str, rng: random.Random) -> str:
         return name.replace(longest, longest[:at] + rest)
     if chance < 0.11 and len(words) > 1 and words[-1].istitle() and len(words[-1]) > 3:
         return " ".join(words[1:])
+    if chance > 0.8 and len(words) > 2 and name[0].islower():
+        return " ".join(rng.choice([words[:-1], [words[0], "the", *words[1:]], [words[0], *words[2:]]]))
     return name
 
 

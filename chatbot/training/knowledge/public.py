@@ -13,9 +13,9 @@ from typing import NamedTuple
 from chatbot.knowledge.builder import PackBuilder
 from chatbot.knowledge.features import Reply
 from chatbot.knowledge.pack import Pack
-from chatbot.training.knowledge.asking import relation_ids
 from chatbot.training.knowledge.examples import Case, Move
 from chatbot.training.knowledge.phrasing import misnamed, roughened
+from chatbot.training.knowledge.topics import entity_ids, relation_ids
 
 _FILM_RELATIONS = {
     "directed_by": "director", "written_by": "screenwriter", "starred_actors": "cast member",
@@ -45,10 +45,6 @@ def pack_of(triples: Iterable[Sequence[str]], path: Path) -> Pack:
         builder.add(subject, relation, target)
     builder.write(path)
     return Pack(path)
-
-
-def entity_ids(pack: Pack) -> dict[str, int]:
-    return {pack.names[entity]: entity for entity in range(pack.entities)}
 
 
 def simple_questions(data: Path, splits: Sequence[str] = ("train", "valid")) -> list[Asked]:
@@ -108,7 +104,8 @@ def crowded_cases(
     questions: Sequence[Asked], path: Path, rng: random.Random, renamed: Mapping[str, str] | None = None
 ) -> list[Case]:
     """Gives each subject a few false facts, of relations that subjects like it have."""
-    held, answers, related = defaultdict(set), defaultdict(list), defaultdict(set)
+    held, answers = defaultdict(set), defaultdict(list)
+    related: dict[tuple[str, bool], set[tuple[str, bool]]] = defaultdict(set)
     for asked in questions:
         move = asked.relation, asked.backward
         held[asked.subject].add(move)
@@ -157,7 +154,7 @@ def film_cases(data: Path, folder: Path, count: int, rng: random.Random) -> Iter
                 by_template[before, after].append(
                     (name, {entities.get(each, -1) for each in answers.split("|")})
                 )
-        paths = {}
+        paths: dict[tuple[str, str], tuple[Move, ...]] = {}
         for template, asked in by_template.items():
             fewest = sorted(asked, key=lambda pair: len(pair[1]))[:10]
             votes = Counter(

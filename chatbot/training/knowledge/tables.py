@@ -2,14 +2,15 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from chatbot.knowledge.builder import PackBuilder
 from chatbot.knowledge.pack import Pack
-from chatbot.training.knowledge.asking import Asker, Topic, facts_by_relation, relation_ids
+from chatbot.training.knowledge.asking import Asker
 from chatbot.training.knowledge.examples import Case
 from chatbot.training.knowledge.phrasing import Block, blocks, coined, first_name, general, plural, word_list
+from chatbot.training.knowledge.topics import Topic, facts_by_relation, relation_ids
 
 _TYPES = {
     "person": 5, "thing": 3, "work": 2, "organisation": 2, "town": 1.5, "land": 1, "place": 1, "event": 1,
@@ -17,6 +18,9 @@ _TYPES = {
 }  # fmt: skip
 _NUMERIC = ("number", "price", "length", "year", "weight")
 _QUESTIONS_PER_WORLD = 30
+_STYLES: tuple[Callable[[str], str], ...] = (
+    str.lower, str.lower, str.title, str.capitalize, lambda name: name.replace(" ", "_")
+)  # fmt: skip
 
 
 def table_cases(folder: Path, nouns: Sequence[str], count: int, rng: random.Random) -> Iterator[Case]:
@@ -26,19 +30,29 @@ def table_cases(folder: Path, nouns: Sequence[str], count: int, rng: random.Rand
         yield from Asker(pack, topics, rng, chained=0.35).cases(_QUESTIONS_PER_WORLD)
 
 
+def kinship_cases(folder: Path, nouns: Sequence[str], count: int, rng: random.Random) -> Iterator[Case]:
+    """Relations among people, where only the wording tells which way the question runs."""
+    for number in range(max(1, count // _QUESTIONS_PER_WORLD)):
+        world = _World(nouns, rng, {"person": 1})
+        pack, topics = world.build(folder / f"kinship-{number}.pack")
+        people = set(world.entities["person"])
+        weights = [8 if pack.names[topic.facts[0][1]] in people else 1 for topic in topics]
+        asker = Asker(pack, topics, rng, chained=0.2)
+        yield from asker.cases(_QUESTIONS_PER_WORLD - 2, weights)
+        yield from asker.overreaching(nouns, 2)
+
+
 class _World:
-    def __init__(self, nouns: Sequence[str], rng: random.Random) -> None:
+    def __init__(self, nouns: Sequence[str], rng: random.Random, kinds: Mapping[str, float] = _TYPES) -> None:
         self.nouns, self.rng = nouns, rng
         self.invented, self.full_names = rng.random() < 0.35, rng.random() < 0.6
-        types = dict.fromkeys(rng.choices(list(_TYPES), list(_TYPES.values()), k=rng.randint(1, 4)))
+        types = dict.fromkeys(rng.choices(list(kinds), list(kinds.values()), k=rng.randint(1, 4)))
         size = rng.choice([1, 2, 4, 8, 15, 30])
         self.entities = {kind: [self._value(kind) for _ in range(size)] for kind in types}
 
     def build(self, path: Path) -> tuple[Pack, list[Topic]]:
         rng, builder = self.rng, PackBuilder()
-        style = rng.choice(
-            [str.lower, str.lower, str.title, str.capitalize, lambda name: name.replace(" ", "_")]
-        )
+        style = rng.choice(_STYLES)
         columns: dict[str, tuple[Block, bool]] = {}
         taken: set[str] = set()
         for kind, subjects in self.entities.items():
@@ -57,7 +71,9 @@ class _World:
         pack = Pack(path)
         ids, facts = relation_ids(pack), facts_by_relation(pack)
         return pack, [
-            Topic(block, ids[name], [fact[:: -1 if flipped else 1] for fact in facts[ids[name]]], flipped)
+            Topic(
+                block.lines, ids[name], [(o, s) if flipped else (s, o) for s, o in facts[ids[name]]], flipped
+            )
             for name, (block, flipped) in columns.items()
         ]
 

@@ -19,7 +19,7 @@ from chatbot.knowledge.features import Inputs
 from chatbot.knowledge.lexicon import Lexicon
 from chatbot.knowledge.network import evidence
 from chatbot.training.knowledge.curriculum import all_cases, frequent_words
-from chatbot.training.knowledge.examples import EITHER, RIGHT, WRONG, Batch, collate, make_example
+from chatbot.training.knowledge.examples import EITHER, OUTRANKED, RIGHT, WRONG, Batch, collate, make_example
 from chatbot.training.knowledge.model import Config, PathScorer
 from chatbot.vectors import shipped_vectors
 
@@ -86,7 +86,8 @@ def loss_of(model: PathScorer, batch: Batch) -> Tensor:
     # "No path answers this" has the fixed score 0.
     astray = functional.softplus(_pooled(scores, labels == WRONG, owners))
     answerable = right > _NEVER / 2
-    loss = torch.where(answerable, functional.softplus(astray - right) + _WITHHELD * astray, astray)
+    rivals = torch.logaddexp(astray, _pooled(scores, labels == OUTRANKED, owners))
+    loss = torch.where(answerable, functional.softplus(rivals - right) + _WITHHELD * astray, astray)
     going = functional.binary_cross_entropy_with_logits(go_on, batch["goes_on"].float(), reduction="sum")
     return loss.mean() + 0.5 * going / len(loss)
 
@@ -143,18 +144,17 @@ def calibrate(model: PathScorer, held_out: Mapping[str, Batch]) -> list[float]:
             scores = model(**graph_inputs(batch))[0].masked_fill(batch["labels"] == EITHER, _NEVER)
         sizes = torch.bincount(batch["owners"]).tolist()
         right = wrong = 0
-        for own, labels in zip(scores.split(sizes), batch["labels"].split(sizes), strict=True):
+        for own, labels in zip(torch.split(scores, sizes), torch.split(batch["labels"], sizes), strict=True):
             best, where = own.flatten().topk(2)
             good, answerable = bool(labels.flatten()[where[0]] == RIGHT), bool((labels == RIGHT).any())
             rows.append((*evidence(*best.tolist()), good, 1.0))
             if answerable:
-                others = own.masked_fill(labels == RIGHT, _NEVER).flatten().topk(2).values
+                others = own.masked_fill(labels != WRONG, _NEVER).flatten().topk(2).values
                 rows.append((*evidence(*others.tolist()), False, _WITHHELD))
             right += good if best[0] > 0 else not answerable
             wrong += bool(best[0] > 0) and not good
-        tqdm.write(
-            f"{name:12}{len(sizes):5} held out: {right / len(sizes):.1%} right, {wrong / len(sizes):.1%} wrong"
-        )
+        count = len(sizes)
+        tqdm.write(f"{name:12}{count:5} held out: {right / count:.1%} right, {wrong / count:.1%} wrong")
     table = torch.tensor([row for row in rows if row[0] > _NEVER])
     weights = torch.zeros(table.shape[1] - 2, requires_grad=True)
     optimiser = torch.optim.Adam([weights], 0.05)

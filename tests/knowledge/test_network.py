@@ -1,0 +1,142 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot.knowledge.library import Library
+from chatbot.knowledge.network import KnowledgeNetwork
+
+STAFF = """Name,Department,Manager,City,Favourite fossil
+Ana Ruiz,Sales,Bo Chen,Lima,ammonite
+Bo Chen,Legal,Imogen Thackeray,Leeds,trilobite
+Dev Rao,Sales,Bo Chen,Kyoto,belemnite
+Imogen Thackeray,Research,,Oslo,crinoid
+"""
+
+
+def said(proposal):
+    return proposal.answer if proposal.confidence >= 0.5 else None
+
+
+@pytest.fixture(scope="module")
+def starter(tmp_path_factory):
+    return KnowledgeNetwork(Library(tmp_path_factory.mktemp("starter")))
+
+
+@pytest.fixture(scope="module")
+def staff(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("staff")
+    (folder / "staff.csv").write_text(STAFF, encoding="utf-8")
+    library = Library(folder)
+    library.add(folder / "staff.csv")
+    return KnowledgeNetwork(library)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("What is the capital of Peru?", "Lima"),
+        ("nairobi is the capital of which country", "Kenya"),
+        ("What's the capital of Germnay?", "Berlin"),
+        ("What is the capital of the USA?", "Washington"),
+        ("Which element has the symbol Fe?", "iron"),
+        ("What language is spoken in the country whose capital is Vienna?", "German"),
+        ("Which planet is the largest?", "Jupiter"),
+        ("How many countries border Portugal?", "1"),
+        ("Is a whale a mammal?", "yes"),
+        ("Is a whale a fish?", "no"),
+        ("Is a poodle an animal?", "yes"),
+        ("Can penguins fly?", "no"),
+        ("Is Sydney the capital of Australia?", "no"),
+        ("What is glass made of?", "sand"),
+    ],
+)
+def test_general_questions(starter, question, answer):
+    assert said(starter.propose(question)) == answer
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Where is my scarf?",
+        "Where is the milk?",
+        "Where does Mary work?",
+        "Who owns the kettle?",
+        "Which room is the kettle in?",
+        "What does my cow eat?",
+        "What is the capital of Narnia?",
+        "Who is the mayor of Lima?",
+        "Who is the mayor of the capital of Peru?",
+        "What is the second largest ocean?",
+    ],
+)
+def test_personal_and_unanswerable_questions_get_no_answer(starter, question):
+    assert said(starter.propose(question)) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Who does Ana Ruiz report to?", "Bo Chen"),
+        ("Who reports to Bo Chen?", "Ana Ruiz, Dev Rao"),
+        ("What is Thackeray's favourite fossil?", "crinoid"),
+        ("Which department is Imogen Thackery in?", "Research"),
+        ("How many people work in Sales?", "2"),
+        ("Who works in Sales and lives in Kyoto?", "Dev Rao"),
+        ("Does Dev Rao work in Legal?", "no"),
+        ("What is the favourite fossil of the manager of Ana Ruiz's manager?", "crinoid"),
+        ("What is Ana Ruiz's phone number?", None),
+    ],
+)
+def test_a_table_added_today(staff, question, answer):
+    assert said(staff.propose(question)) == answer
+
+
+def test_the_chain_is_shown_in_hop_order_with_its_rivals(staff):
+    proposal = staff.propose("Which department is Ana Ruiz's manager in?")
+    assert [(fact.text, fact.pack, fact.source) for fact in proposal.supports] == [
+        ("Ana Ruiz — Manager — Bo Chen", "staff", "knowledge"),
+        ("Bo Chen — Department — Legal", "staff", "knowledge"),
+    ]
+    for hop in proposal.hops:
+        assert hop.candidates[0] == hop.chosen[0]
+        assert len(hop.candidates) > 1
+
+
+@pytest.mark.parametrize(
+    ("question", "entity", "answer", "hops"),
+    [
+        ("Which country does Ravi live in?", "Lima", "Peru", 1),
+        ("what currency will I need on my trip", "Kyoto", "Japanese Yen", 2),
+        ("Which continent was my aunt born on?", "Kenya", "Africa", 1),
+    ],
+)
+def test_questions_about_an_entity_that_the_story_found(starter, question, entity, answer, hops):
+    proposal = starter.propose_about(question, entity)
+    assert (said(proposal), len(proposal.hops)) == (answer, hops)
+
+
+def test_the_story_s_own_answer_is_not_elaborated(starter):
+    assert said(starter.propose_about("Where does Ravi live?", "Lima")) is None
+
+
+def test_a_long_list_says_what_it_leaves_out(library, network, write):
+    library.add(write("a.tsv", "".join(f"Song {n}\tperformer\tThe Zorbs\n" for n in range(3000))))
+    proposal = network.propose("Which songs did The Zorbs perform?")
+    assert proposal.answer.endswith("Song 14 and 2,985 more")
+    assert len(proposal.supports) == 15
+
+
+def test_a_rare_relation_of_a_hub_is_found(library, network, write):
+    common = "".join(f"{name}\ttrait{n}\tvalue{n}\n" for n in range(500) for name in ("Zorbia", "Blahland"))
+    library.add(write("a.tsv", common + "Zorbia\tanthem\tOnward\n"))
+    assert said(network.propose("What is the anthem of Zorbia?")) == "Onward"
+
+
+WORDS = st.from_regex("what|is|the|a|of|Peru|whale|mammal|capital|Lima|Bo|Chen|manager|s", fullmatch=True)
+
+
+@given(st.text(max_size=40) | st.lists(WORDS, max_size=60).map(" ".join), st.text(max_size=8) | WORDS)
+def test_any_text_gives_a_proposal_whose_answer_has_supports(staff, question, entity):
+    for proposal in (staff.propose(question), staff.propose_about(question, entity)):
+        assert 0 <= proposal.confidence <= 1
+        assert (proposal.answer is None) == (not proposal.supports)
