@@ -71,7 +71,7 @@ class Bench:
         concepts = public.pack_of(((s, r, o) for r, s, o, _ in rows), self.folder / "concepts.pack")
         files = sorted(self.data.glob("babi/en/*_test.txt.gz"))
         asked = {row[0].split(" ", 1)[1] for path in files for row in public.rows_of(path) if len(row) > 1}
-        checks = [_says(question, "?") for question in random.Random(0).sample(sorted(asked), 500)]
+        checks = [_says(question, "?") for question in sorted(asked)]
         self.report("bAbI questions, two big packs", [famous, concepts], checks)
 
     def unseen(self) -> None:

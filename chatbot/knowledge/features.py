@@ -38,7 +38,7 @@ def possible_replies(steps: Sequence[Step]) -> NDArray[np.bool_]:
     for step in steps:
         direct, named = not step.climb, bool(step.named)
         narrows = named and step.parent is not None
-        rows.append((direct, direct and step.complete, named, direct and step.complete, narrows))
+        rows.append((direct, direct and step.complete, named, step.complete and not step.leads_on, narrows))
     return np.array(rows, bool)
 
 

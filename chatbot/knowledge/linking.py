@@ -133,9 +133,15 @@ class _Linker:
             typed, wanted = self.question.lower[start:end], sorted(terms[start:end])
             # Stems join "Mars" and "mar": the names that are spelt as typed come first.
             spelt = {name: name_words(self.pack.names[name].lower()) for name in names[:12].tolist()}
-            for rank, name in enumerate(sorted(spelt, key=lambda name: spelt[name] != typed)[:_NAMESAKES]):
+            likeliest = sorted(spelt, key=lambda name: spelt[name] != typed)[:_NAMESAKES]
+            for rank, name in enumerate(likeliest):
                 if sorted(self.lexicon.word(word).term for word in spelt[name]) == wanted:
-                    yield self._link(name, start, end, 1.0, rank, respelt is not None)
+                    # "Snakes", met only as what eagles eat, is no rival to "snake".
+                    rivals = sum(
+                        spelt[other] == spelt[name] or self.pack.rows[0].count(self.pack.entity_of(other)) > 0
+                        for other in likeliest[:rank]
+                    )
+                    yield self._link(name, start, end, 1.0, rivals, respelt is not None)
 
     def _anchors(self, settled: set[int]) -> list[int]:
         words = self.question.words

@@ -1,7 +1,7 @@
 """The hops that the packs offer from an entity. A step and its ancestors form a path to be scored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ _HUB, _WORDED_RELATIONS = 32, 16
 # A word like "film" is a hub in a big pack and is seldom what is asked about, so it gets far fewer.
 _MINOR_PROMISE, _MINOR_HUB, _MINOR_COMMON, _MINOR_WORDED = 0.5, 12, 1, 4
 _WIDEST_HOP, _WIDEST_CROSSING, _MOST_REACHED = 200, 3, 2000
-_LONGEST_CLIMB, _WIDEST_CLIMB = 14, 12
+_LONGEST_CLIMB, _WIDEST_CLIMB = 14, 6
 
 
 class Run(NamedTuple):
@@ -44,6 +44,8 @@ class Step:
     peers: list[Link] = field(default_factory=list)
     # The entities on the way, when a named link is reached only by following the relation again and again.
     climb: list[int] = field(default_factory=list)
+    # Such a climb begins with this hop, which therefore does not speak against the named link.
+    leads_on: bool = False
 
     @property
     def path(self) -> list["Step"]:
@@ -116,7 +118,7 @@ class Stepper:
                     if not next(step.reach(), None):
                         continue
                 _relate(step, reachable)
-                steps.append(step)
+                steps += [step, *_climbed(step)]
         return steps
 
     def _runs(self, pack: Pack, entity: int, backward: bool, minor: bool) -> list[tuple[int, range]]:
@@ -165,12 +167,12 @@ def _relate(step: Step, others: Sequence[Link]) -> None:
             is_reached = other.entity != step.left_out and any(step.runs_to(other.entity))
         if is_reached:
             step.named.append(other)
-    if step.peers and not step.named and step.parent is None and not step.backward:
-        _climb(step)
 
 
-def _climb(step: Step) -> None:
+def _climbed(step: Step) -> list[Step]:
     """A whale is a cetacean, which is in the end a mammal. The model learns which relations allow this."""
+    if step.named or step.parent or step.backward or not step.peers:
+        return []
     rows = step.pack.rows[0]
     goals = {peer.entity: peer for peer in step.peers}
     trails = {step.link.entity: [step.link.entity]}
@@ -183,6 +185,7 @@ def _climb(step: Step) -> None:
                     trails[target] = [*trails[entity], target]
                     reached.append(target)
                     if target in goals:
-                        step.named, step.climb = [goals[target]], trails[target]
-                        return
+                        step.leads_on = True
+                        return [replace(step, named=[goals[target]], climb=trails[target])]
         level = reached
+    return []

@@ -93,6 +93,7 @@ def test_skipped_rows_are_counted_with_their_cause(library, write):
     ("name", "content", "cause"),
     [
         ("a.csv", "", "is empty"),
+        ("a.csv", "Zorb,capital,Quux,sure\nBlah,ruled by,Xan,maybe\n", "line 1 looks like data"),
         ("a.csv", "just some\nlines of prose\n", "has no columns"),
         ("a.csv", "Ana,Sales,41000,Leeds\nBo,Legal,52000,York\n", "line 1 looks like data"),
         (

@@ -29,7 +29,7 @@ def recognise(source: Source) -> str:
                 f"{source.path} line {line} could be a fact or column titles; "
                 "give --format triples or --format table"
             )
-    if layout.is_headless():
+    if layout.is_headless() or (len(first) > 3 and layout.has_relations() and not layout.is_headed()):
         raise ChatbotError(
             f"{source.path} line {line} looks like data, not column titles; "
             "add a header row, or give --format table"

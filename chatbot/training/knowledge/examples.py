@@ -68,6 +68,7 @@ def _follows(case: Case, step: Step) -> bool:
     return (
         step.link.entity == case.entity
         and all(each.pack is case.packs[0] for each in path)
+        and (not step.leads_on or bool(step.climb) == (case.reply is Reply.YES))
         and tuple((each.relation, each.backward) for each in path) == case.moves[: len(path)]
     )
 

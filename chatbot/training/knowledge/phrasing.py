@@ -135,5 +135,5 @@ def roughened(question: str, rng: random.Random) -> str:
     if rng.random() < 0.15:
         question = re.sub(r"\b(what|where|who) is\b", rng.choice([r"\1's", r"\1s"]), question)
     if rng.random() < 0.1:
-        question = re.sub(r"\bwhich\b", "what", question).replace("colour", "color")
+        question = re.sub(r"\bwhich\b", "what", question).replace("colour", "color").replace("metre", "meter")
     return question.lower() if rng.random() < 0.35 else question[:1].upper() + question[1:]

@@ -173,11 +173,12 @@ def _drop_misleading_names(synsets: Synsets, uses: dict[tuple[str, int], int], f
     first_names = {name for path in lists for name in path.read_text(encoding="utf-8").split()}
     linked_to = {target for synset in synsets.values() for _, target in synset.links}
     for key, synset in list(synsets.items()):
+        head = next(iter(synset.words))
         misleading = {
             word
             for word in synset.words
             if (word.istitle() and word not in known and (word in first_names or word.lower() in senses))
-            or (word in classed and senses[word][0] != key and key not in linked_to)
+            or (word in classed and senses[word][0] != key and (key not in linked_to or word != head))
         }
         if kept := {word: sense for word, sense in synset.words.items() if word not in misleading}:
             synset.words = kept
