@@ -1,5 +1,6 @@
 """A chatbot with a memory, built on Memory Networks."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -7,6 +8,9 @@ if TYPE_CHECKING:
     from chatbot.chat import Chat
     from chatbot.errors import ChatbotError
     from chatbot.results import Answer, Fact, Reply
+
+# onnxruntime reports to its maker from the moment that it is imported, unless it finds this set.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 __version__ = "0.1.0"
 __all__ = ["Answer", "Chat", "ChatbotError", "Fact", "Reply"]

@@ -1,4 +1,5 @@
 import ast
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -60,3 +61,34 @@ def test_commands_load_only_what_they_use_and_open_no_socket(arguments, unused):
     assert run.returncode == 0, run.stderr
     assert run.stderr.count("\n") == 1
     assert set(run.stderr.split()) & {"torch", "textual", *unused} == set()
+
+
+def test_no_library_prepares_telemetry(tmp_path):
+    """onnxruntime's uploader is native, so the audit hook cannot see it. It starts by saving a device id."""
+    (folder := tmp_path / "user").mkdir()
+    # Nothing but these: it also stays quiet where it finds the variables of a build server.
+    environment = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "LOCALAPPDATA"), str(folder))
+    environment |= {name: os.environ[name] for name in ("SYSTEMROOT", "CHATBOT_HOME") if name in os.environ}
+    script = (
+        "import os, chatbot\n"
+        "assert os.environ['ORT_DISABLE_TELEMETRY'] == '1'\n"
+        "chatbot.Chat().ask('What is the capital of Peru?')"
+    )
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    assert list(folder.iterdir()) == []
+
+
+def test_the_screen_opens_no_socket_but_its_event_loops_own():
+    script = (
+        "import asyncio, sys\n"
+        "async def talk():\n"
+        "    sys.addaudithook(lambda name, _: name[:7] == 'socket.' and print(name, file=sys.__stdout__))\n"
+        "    from chatbot import Chat\n"
+        "    from chatbot.ui.app import ChatApp\n"
+        "    async with ChatApp(Chat()).run_test() as pilot:\n"
+        "        await pilot.app.perform('ask', 'What is the capital of Peru?')\n"
+        "    print(pilot.app.chat.why().answer)\n"
+        "asyncio.run(talk())"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, encoding="utf-8")
+    assert run.stdout == "Lima\n", run.stderr
