@@ -5,6 +5,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from chatbot.errors import loading
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
@@ -58,7 +59,9 @@ class Ensemble:
     def __init__(self, story: StoryNetwork, knowledge: KnowledgeNetwork) -> None:
         self.story = story
         self.knowledge = knowledge
-        self._weights: Weights = json.loads((CHECKPOINTS / "ensemble" / CALIBRATION).read_bytes())
+        with loading(CHECKPOINTS / "ensemble" / CALIBRATION) as path:
+            found = json.loads(path.read_bytes())
+            self._weights: Weights = {source: dict(found[source]) for source in ("story", "knowledge")}
 
     def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Verdict:
         """`earlier` holds the questions asked since the last fact was told, oldest first."""

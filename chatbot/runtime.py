@@ -4,8 +4,9 @@ from pathlib import Path
 
 import onnxruntime
 
-from chatbot.errors import ChatbotError
+from chatbot.errors import loading
 
+# For Windows builds that do not read the variable which `chatbot/__init__.py` sets.
 onnxruntime.disable_telemetry_events()
 
 
@@ -15,7 +16,5 @@ def open_graph(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
     options.log_severity_level = 4
     # Spinning threads would keep a core busy between two messages.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    try:
+    with loading(path):
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # onnxruntime's errors share no narrower base
-        raise ChatbotError(f"{path} is missing or damaged; install the chatbot again") from error

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chatbot.errors import ChatbotError
+from chatbot.errors import loading
 from chatbot.locations import CHECKPOINTS
 from chatbot.runtime import open_graph
 from chatbot.word_features import TOKEN, WordFeatures, line_ends
@@ -74,11 +74,8 @@ def _stops(scores: NDArray[np.float32], forced: NDArray[np.bool_], start: int) -
 class Segmenter:
     def __init__(self, folder: Path = CHECKPOINTS / "segmenter") -> None:
         self._graph = open_graph(folder / GRAPH)
-        try:
-            self._features = WordFeatures((folder / VOCABULARY).read_text(encoding="utf-8").splitlines())
-        except (OSError, UnicodeError) as error:
-            message = f"{folder / VOCABULARY} is missing or damaged; install the chatbot again"
-            raise ChatbotError(message) from error
+        with loading(folder / VOCABULARY) as path:
+            self._features = WordFeatures(path.read_text(encoding="utf-8").splitlines())
 
     def cut(self, text: str) -> list[Segment]:
         """Segments that cover every word in order. A line break is always a cut."""

@@ -8,26 +8,42 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from chatbot.errors import loading
 from chatbot.locations import CHECKPOINTS
 
 Floats = NDArray[np.float32]
 
 
-class Vectors:
+class SubwordTable:
+    """A tokenizer, and for each of its pieces an int8 row with a scale."""
+
+    def __init__(self, folder: Path, table: str, scales: str) -> None:
+        with loading(folder / "tokenizer.json") as path:
+            self.tokenizer = Tokenizer.from_file(str(path))
+        # Otherwise a typed "</s>" or "[SEP]" would be read as that control token.
+        self.tokenizer.encode_special_tokens = True
+        pieces = self.tokenizer.get_vocab_size(with_added_tokens=False)
+        with loading(folder / table) as path:
+            self._table = np.asarray(np.load(path, mmap_mode="r"))
+            if len(self._table) < pieces:
+                raise ValueError("some pieces have no row")
+        with loading(folder / scales) as path:
+            self._scales = np.load(path).reshape(len(self._table))
+
+    def rows(self, pieces: Sequence[int] | NDArray[np.int64] | slice = slice(None)) -> Floats:
+        rows: Floats = self._table[pieces] * self._scales[pieces][:, None]
+        return rows
+
+
+class Vectors(SubwordTable):
     """A lower-casing WordPiece tokenizer and one vector per piece, whose length is its weight."""
 
     def __init__(self, folder: Path) -> None:
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._table = np.asarray(np.load(folder / "table.npy", mmap_mode="r"))
-        self._scales = np.load(folder / "scales.npy")
+        super().__init__(folder, "table.npy", "scales.npy")
 
     def pieces(self, text: str) -> list[int]:
         ids: list[int] = self.tokenizer.encode(text, add_special_tokens=False).ids
         return ids
-
-    def rows(self, pieces: Sequence[int] | slice = slice(None)) -> Floats:
-        rows: Floats = self._table[pieces] * self._scales[pieces][:, None]
-        return rows
 
     def embed(self, text: str) -> Floats:
         """A unit vector, or zeros for a text with no pieces."""

@@ -4,12 +4,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from tokenizers import Tokenizer
-
+from chatbot.errors import loading
 from chatbot.runtime import open_graph
 from chatbot.story.passage import Layout, Passage
-from chatbot.vectors import Floats
+from chatbot.vectors import Floats, SubwordTable
 
 
 @dataclass(frozen=True)
@@ -22,15 +20,15 @@ class Scores:
 
 class Encoder:
     def __init__(self, folder: Path) -> None:
-        self._graph = open_graph(folder / "model.onnx")
-        self.kinds: list[str] = json.loads(self._graph.get_modelmeta().custom_metadata_map["kinds"])
-        self.layout = Layout(Tokenizer.from_file(str(folder / "tokenizer.json")))
-        self._words = np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
-        self._scales = np.load(folder / "word-scales.npy")
+        with loading(folder / "model.onnx") as path:
+            self._graph = open_graph(path)
+            self.kinds: list[str] = json.loads(self._graph.get_modelmeta().custom_metadata_map["kinds"])
+        self._words = SubwordTable(folder, "words.npy", "word-scales.npy")
+        self.layout = Layout(self._words.tokenizer)
 
     def score(self, passage: Passage) -> Scores:
         inputs = {
-            "words": self._words[passage.ids] * self._scales[passage.ids, None],
+            "words": self._words.rows(passage.ids),
             "features": passage.features,
             "members": passage.membership(),
         }
