@@ -10,8 +10,35 @@ from chatbot.cli.options import Command
 from chatbot.errors import ChatbotError
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
-data_option = click.option("--data", required=True, type=_FOLDER, help="The folder of public data sets.")
-seed_option = click.option("--seed", default=0, show_default=True)
+_BABI, _SQUAD, _TALES = "babi/en*/*_train.txt.gz", "squad/train-*.jsonl.gz", "fairytaleqa/fairytaleqa.tar.gz"
+_EVERYDAY = "ud-ewt/train.tsv.gz sgd/turns.tsv.gz clinc150/data_full.json.gz persona/persona_sentences.txt"
+_WORDINGS = "conceptnet/train100k.txt.gz kgconv-templates/templates.tsv.gz"
+# What each command reads from the data folder, as patterns with spaces between.
+_NEEDED = {
+    "story": f"""{_BABI} {_SQUAD} {_TALES} qasrl/*.jsonl.gz
+        qamr/dev.tsv.gz qamr/test.tsv.gz qamr/wiki-sentences.tsv.gz""",
+    "knowledge": f"""{_WORDINGS} babi/en/*_train.txt.gz squad/train-v1.1.jsonl.gz fb15k237/triples.tsv.gz
+        sq-wikidata-labels/train.tsv.gz sq-wikidata-labels/valid.tsv.gz sq-freebase-names/valid.txt.gz
+        pararel/patterns/*.jsonl metaqa/kb.txt.gz metaqa/*-hop/vanilla/qa_dev.txt.gz""",
+    "segmenter": f"""{_BABI} {_SQUAD} {_TALES} {_EVERYDAY}
+        sq-wikidata-labels/train.tsv.gz metaqa/*-hop/vanilla/qa_dev.txt.gz""",
+    "vectors": f"{_EVERYDAY} {_WORDINGS} qamr/dev.tsv.gz",
+    "ensemble": f"{_SQUAD} {_TALES}",
+}
+
+
+def _complete_folder(ctx: click.Context, _: click.Parameter, data: Path) -> Path:
+    """A set that is missing would otherwise show after minutes of loading or, worse, not at all."""
+    needed = () if ctx.resilient_parsing else _NEEDED[str(ctx.command.name)].split()
+    if missing := [pattern for pattern in needed if not any(data.glob(pattern))]:
+        raise ChatbotError(f"{data} lacks {', '.join(missing)}; docs/training.md says where to get each")
+    return data
+
+
+data_option = click.option(
+    "--data", required=True, type=_FOLDER, callback=_complete_folder, help="The folder of public data sets."
+)
+seed_option = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
 
 
 def out_option(name: str) -> Callable[[Command], Command]:
@@ -61,6 +88,8 @@ def knowledge(data: Path, out: Path, seed: int) -> None:
 @out_option("starter")
 def starter(wordnet: Path, out: Path) -> None:
     """Build the starter pack."""
+    if not (wordnet / "data.noun").is_file():
+        raise ChatbotError(f"{wordnet} lacks data.noun, so it is not WordNet's dict folder")
     from chatbot.training.knowledge.starter import build_starter
 
     click.echo(f"{build_starter(wordnet, out):,} facts")
@@ -90,10 +119,11 @@ def vectors(data: Path, out: Path, seed: int) -> None:
 
 
 @train.command()
+@data_option
 @out_option("ensemble")
 @seed_option
-def ensemble(out: Path, seed: int) -> None:
+def ensemble(data: Path, out: Path, seed: int) -> None:
     """Calibrate the two shipped networks against each other."""
     from chatbot.training.calibration import train_calibration
 
-    train_calibration(out, seed)
+    train_calibration(data, out, seed)
