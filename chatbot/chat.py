@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from chatbot.errors import ChatbotError
-from chatbot.locations import user_home
+from chatbot.locations import user_home, user_path
 from chatbot.memory import corrections, exporting, facts, history, transcript
 from chatbot.memory.database import Database
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
 from chatbot.messages import receive
 from chatbot.models import Answerer, Cutter, Models
-from chatbot.results import Answer, Fact, Imported, Reply, Undone
+from chatbot.results import Answer, Fact, Imported, Progress, Reply, Undone
 from chatbot.text import MOST_MESSAGE_CHARACTERS, as_fact, check_encoding, check_length
 
 if TYPE_CHECKING:
     from chatbot.segmenter import Segment
 
 PathLike = str | os.PathLike[str]
+
+
+def _unheard(done: int, total: int) -> None:
+    pass
 
 
 class Chat:
@@ -47,7 +50,7 @@ class Chat:
         segmenter: Cutter | None = None,
         answerer: Answerer | None = None,
     ) -> None:
-        self.home = user_home() if home is None else Path(home)
+        self.home = user_home() if home is None else user_path(home)
         self._models = Models(self.home, segmenter, answerer)
         self._database = self._open(memory)
 
@@ -173,25 +176,26 @@ class Chat:
 
     # Keeping
 
-    def import_files(
-        self, paths: Iterable[PathLike], progress: Callable[[int, int], None] | None = None
-    ) -> Imported:
+    def import_files(self, paths: PathLike | Iterable[PathLike], progress: Progress = _unheard) -> Imported:
         """Reads in text, Markdown, exports and folders: all of them, or nothing.
 
         `progress` is called with the bytes done and their total; an exception from it cancels the import.
         """
         from chatbot.memory.importing import import_files
 
-        given = [paths] if isinstance(paths, str) else paths
-        files = [Path(path).expanduser() for path in given]
-        return import_files(self._database, files, self._models.cut, progress or (lambda *_: None))
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
+        files = [user_path(path) for path in given]
+        return import_files(self._database, files, self._models.cut, progress)
 
-    def export(self, path: PathLike, *, as_json: bool = False, overwrite: bool = False) -> int:
+    def export(
+        self, path: PathLike, *, as_json: bool = False, overwrite: bool = False, progress: Progress = _unheard
+    ) -> int:
         """Writes every fact to a file and returns their number. `.jsonl` and `.json` imply `as_json`.
 
-        A file that is not an earlier export is replaced only with `overwrite`.
+        A file that is not an earlier export is replaced only with `overwrite`. `progress` is as for an
+        import, but counts facts.
         """
-        return exporting.write(self.each_fact(), Path(path).expanduser(), as_json, overwrite)
+        return exporting.write(self._database, user_path(path), as_json, overwrite, progress)
 
     def input_history(self) -> list[str]:
         """What was typed, oldest first. Read it again after a correction, which may erase some."""

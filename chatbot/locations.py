@@ -10,10 +10,15 @@ CHECKPOINTS = _SHIPPED / "checkpoints"
 SCENARIOS = _SHIPPED / "scenarios"
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """Expands ~, but leaves a name such as "~$notes.txt" alone, at which `Path.expanduser` would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def user_home() -> Path:
     """The folder that holds memories and packs."""
     if override := os.environ.get("CHATBOT_HOME"):
-        return Path(override).expanduser()
+        return user_path(override)
     from platformdirs import user_data_path
 
     return user_data_path("memnn-chatbot", appauthor=False)

@@ -16,6 +16,11 @@ class Support:
     source: Source = "story"
     pack: str | None = None
 
+    @property
+    def identity(self) -> tuple[Source, str | None, int]:
+        """The same for one fact in every hop."""
+        return self.source, self.pack, self.id
+
 
 @dataclass(frozen=True)
 class Hop:
@@ -23,6 +28,9 @@ class Hop:
 
     candidates: tuple[Support, ...]
     chosen: tuple[Support, ...]
+
+    def chose(self, fact: Support) -> bool:
+        return any(each.identity == fact.identity for each in self.chosen)
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What the engine hands to its fronts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -7,6 +8,7 @@ from typing import Literal
 from chatbot.proposal import Hop, Proposal, Source, Support
 
 Action = Literal["tell", "import", "edit", "split", "join"]
+Progress = Callable[[int, int], None]
 _NEAREST = 3
 
 

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 from chatbot.chat import Chat, PathLike
 from chatbot.errors import ChatbotError
-from chatbot.locations import SCENARIOS
+from chatbot.locations import SCENARIOS, user_path
 from chatbot.matching import UNKNOWN_MARK, contains, matches
 from chatbot.results import Answer, Reply
-from chatbot.text import one_line, read_text
+from chatbot.text import one_line, printable, read_text
 
 _BABI_LINE = re.compile(r"(\d{1,9})\s+(\S.*)")
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
@@ -114,14 +113,13 @@ def shipped_scenarios() -> list[Scenario]:
 
 def read_scenario(source: PathLike) -> Scenario:
     """Reads a scenario file, a bAbI file, or the shipped scenario of that name."""
-    name, path = str(source), Path(source).expanduser()
+    name, path = str(source), user_path(source)
     if not path.is_file() and name in {shipped.stem for shipped in SCENARIOS.glob("*.txt")}:
         path = SCENARIOS / f"{name}.txt"
     if not path.exists():
         raise ChatbotError(f"{name} is neither a file nor a shipped scenario; `replay --list` names those")
-    lines = [
-        (number, line.strip()) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()
-    ]
+    cleaned = ("\t".join(map(printable, line.split("\t"))).strip() for line in read_text(path).split("\n"))
+    lines = [(number, line) for number, line in enumerate(cleaned, 1) if line]
     is_babi = bool(lines and _BABI_LINE.fullmatch(lines[0][1]))
     steps = tuple(_babi_steps(name, lines, path.name.split("_")[0]) if is_babi else _steps(name, lines))
     if not steps:
@@ -178,7 +176,7 @@ def _babi_answer(answer: str) -> str:
 
 def save_scenario(replies: Iterable[Reply], path: PathLike, title: str | None = None) -> int:
     """Writes a new file that expects the answers that were given, and returns the number of messages."""
-    path = Path(path).expanduser()
+    path = user_path(path)
     lines = [line for reply in replies for line in _lines_of(reply)]
     if not lines:
         raise ChatbotError("there is no conversation to save")

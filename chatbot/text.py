@@ -29,10 +29,19 @@ _DANGLING = re.compile(r"(?:,|(?<!\S)(?:a|an|the|and|or|but|of|my|our|your|their
 _NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 20, 60, 130
 
 
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def format_of(path: Path) -> str:
+    """The suffix that says what the file holds: ".md" for "Notes.MD.gz"."""
+    return Path(path.stem if is_gzipped(path) else path).suffix.lower()
+
+
 @contextmanager
 def open_text(path: Path) -> Iterator[TextIO]:
     """A UTF-8 file, gzipped or not, whose read errors name the file."""
-    opener = gzip.open if path.suffix == ".gz" else open
+    opener = gzip.open if is_gzipped(path) else open
     try:
         with opener(path, "rt", encoding="utf-8-sig") as file:
             yield file

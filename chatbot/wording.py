@@ -50,7 +50,7 @@ def phrase(question: str, answer: str | None, used: Sequence[Fact], told: dateti
     if answer is None:
         return UNKNOWN
     worded = answer.capitalize() if answer in _VERDICTS else _in_context(question, answer, used)
-    return f"{worded} (told on {told:%A} {told.day} {told:%B %Y})" if told else worded
+    return f"{worded} (told on {day(told)})" if told else worded
 
 
 def date_that_matters(question: str, answer: str | None, used: Sequence[Fact]) -> datetime | None:
@@ -71,6 +71,10 @@ def remark(unstored: Sequence[Line]) -> str | None:
             if re.search(pattern, said):
                 return reply
     return "I took that for small talk and did not store it."
+
+
+def day(at: datetime) -> str:
+    return f"{at:%A} {at.day} {at:%B %Y}"
 
 
 def counted(number: int, noun: str) -> str:

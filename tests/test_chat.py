@@ -142,3 +142,11 @@ def test_a_name_is_never_a_path(home, name):
     with pytest.raises(ChatbotError, match="cannot name a memory"):
         Chat(name)
     assert not home.exists()
+
+
+@pytest.mark.parametrize("odd", ["x" * 100_000, "?!...", "😀👍", "\u200b"], ids=lambda odd: ascii(odd[:4]))
+def test_a_fact_or_question_without_ordinary_words_upsets_nothing(chat, odd):
+    chat.store("The key is in the bowl.")
+    chat.store(odd)
+    assert chat.ask(odd).question == odd
+    assert "bowl" in chat.ask("Where is the key?").answer

@@ -38,7 +38,15 @@ def test_matching(answer, expected, right):
     assert matches(answer, expected) is right
 
 
-@pytest.mark.parametrize("text", [STORY, "\ufeff" + STORY.replace("\n", " \r\n"), STORY.replace("> ", "  >")])
+@pytest.mark.parametrize(
+    "text",
+    [
+        STORY,
+        "\ufeff" + STORY.replace("\n", " \r\n"),
+        STORY.replace("> ", "  >"),
+        STORY.replace(" ", "\xa0").replace(">", "\x1b[32m>"),
+    ],
+)
 def test_reading(tmp_path, text):
     (path := tmp_path / "story.txt").write_bytes(text.encode())
     scenario = read_scenario(path)

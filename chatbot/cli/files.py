@@ -1,6 +1,8 @@
 """import and export."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
@@ -8,9 +10,18 @@ import click
 from chatbot.cli.options import json_option, memory_options, open_chat
 from chatbot.cli.output import show
 from chatbot.memory.exporting import line_of
+from chatbot.results import Progress
 from chatbot.wording import counted, import_summary
 
 _BAR_STEPS = 1000
+
+
+@contextmanager
+def _bar(label: str) -> Iterator[Progress]:
+    hidden = not sys.stderr.isatty()
+    with click.progressbar(length=_BAR_STEPS, label=label, file=sys.stderr, hidden=hidden) as bar:
+        yield lambda done, total: bar.update(_BAR_STEPS * done // (total or 1) - bar.pos)
+        bar.update(_BAR_STEPS - bar.pos)
 
 
 @click.command("import")
@@ -22,11 +33,8 @@ def import_files(paths: tuple[Path, ...]) -> None:
     A file that was imported before adds only what is new in it.
     """
     chat = open_chat()
-    hidden = not sys.stderr.isatty()
-    with click.progressbar(length=_BAR_STEPS, label="Importing", file=sys.stderr, hidden=hidden) as bar:
-        imported = chat.import_files(
-            paths, lambda done, total: bar.update(_BAR_STEPS * done // (total or 1) - bar.pos)
-        )
+    with _bar("Importing") as progress:
+        imported = chat.import_files(paths, progress)
     show([import_summary(imported)])
 
 
@@ -41,5 +49,6 @@ def export(file: str, as_json: bool, force: bool) -> None:
     if file == "-":
         sys.stdout.writelines(line_of(fact, as_json) for fact in chat.each_fact())
     else:
-        written = chat.export(file, as_json=as_json, overwrite=force)
+        with _bar("Exporting") as progress:
+            written = chat.export(file, as_json=as_json, overwrite=force, progress=progress)
         click.echo(f"Exported {counted(written, 'fact')}", err=True)

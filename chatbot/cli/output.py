@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from chatbot.memory.exporting import fact_as_json
-from chatbot.proposal import Hop, Support
+from chatbot.proposal import Support
 from chatbot.results import Answer, Fact, Reply
 from chatbot.text import one_line
 from chatbot.wording import counted
@@ -56,14 +56,10 @@ def _explanation_lines(answer: Answer) -> Iterator[str]:
             yield f"  Hop {number}" + ("" if hop.chosen else ": none chosen")
             for fact in hop.candidates:
                 bar = "█" * round(_BAR_CELLS * min(max(fact.score, 0), 1))
-                mark = ">" if _is_chosen(fact, hop) else " "
+                mark = ">" if hop.chose(fact) else " "
                 yield f"  {mark} {bar:·<{_BAR_CELLS}} {fact.score:.2f}  {_labelled(fact)}"
     if answer.answer is None and answer.nearest:
         yield from ("", "Nearest facts", *(f"  {support_line(fact)}" for fact in answer.nearest))
-
-
-def _is_chosen(fact: Support, hop: Hop) -> bool:
-    return any((each.id, each.source, each.pack) == (fact.id, fact.source, fact.pack) for each in hop.chosen)
 
 
 def reply_lines(reply: Reply, explain: bool = False) -> Iterator[str]:
@@ -107,7 +103,7 @@ def _explanation_json(answer: Answer) -> dict[str, object]:
             "answer": proposal.answer,
             "confidence": round(float(proposal.confidence), 4),
             "hops": [
-                [_support_json(fact) | {"chosen": _is_chosen(fact, hop)} for fact in hop.candidates]
+                [_support_json(fact) | {"chosen": hop.chose(fact)} for fact in hop.candidates]
                 for hop in proposal.hops
             ],
         }

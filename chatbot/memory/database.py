@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
@@ -175,9 +175,24 @@ class Database:
             yield
         except sqlite3.ProgrammingError as error:
             raise ChatbotError(f"the memory cannot be used: {error}") from error
-        except (sqlite3.Error, json.JSONDecodeError) as error:
-            cause = _CAUSES.get(_code(error), _DAMAGED)
-            raise ChatbotError(f"the memory {self.path or 'in use'} {cause}") from error
+        # SQLite's own message is undecodable if it quotes a damaged schema.
+        except (sqlite3.Error, json.JSONDecodeError, UnicodeDecodeError) as error:
+            raise self._failure(error) from error
+        except (TypeError, LookupError, AttributeError) as error:
+            # A damaged page can yield rows of the wrong shape with no error from SQLite.
+            if self._is_sound():
+                raise
+            raise self._failure(error) from error
+
+    def _failure(self, error: Exception) -> ChatbotError:
+        return ChatbotError(f"the memory {self.path or 'in use'} {_CAUSES.get(_code(error), _DAMAGED)}")
+
+    def _is_sound(self) -> bool:
+        try:
+            with closing(self._connect()) as db:
+                return db.execute("PRAGMA integrity_check(1)").fetchall() == [("ok",)]
+        except sqlite3.Error:
+            return False
 
 
 def _create_privately(path: Path) -> None:

@@ -109,7 +109,7 @@ def entry(db: Connection, fact: int) -> Entry:
 
 def _select(db: Connection, condition: str, *arguments: int | str) -> dict[int, Fact]:
     return {
-        place: Fact(number, text, stored_date(told), origin)
+        place: Fact(number, texts.intact(text), stored_date(told), origin)
         for place, number, text, told, origin in db.execute(f"{_SELECT} WHERE {condition}", arguments)
     }
 

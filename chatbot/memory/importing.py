@@ -14,14 +14,13 @@ from typing import TYPE_CHECKING, AnyStr
 from chatbot.errors import ChatbotError
 from chatbot.memory import changes, exporting, facts, notes
 from chatbot.memory.database import Database
-from chatbot.results import Imported
+from chatbot.results import Imported, Progress
 from chatbot.text import as_fact, one_line
 
 if TYPE_CHECKING:
     from chatbot.segmenter import Segment
 
 Cut = Callable[[str], list["Segment"]]
-Progress = Callable[[int, int], None]
 _BATCH = 20_000
 _FINGERPRINT_BYTES = 8
 
@@ -104,7 +103,7 @@ class _Run:
 
     def _exported(self, file: Path, size: int) -> Iterator[tuple[str, datetime | None]]:
         for number, (text, told, done) in enumerate(exporting.read(file)):
-            if number % 5000 == 0:
+            if number % exporting.FACTS_PER_REPORT == 0:
                 self._progress(self._done + min(done, size), self._total)
             yield text, told
 

@@ -24,14 +24,14 @@ _UNINFORMATIVE = THIRD_PERSON | frozenset(
     )
 )
 _WORD = re.compile(r"[^\W_]+")
-_ACCENT = re.compile("[\u0300-\u036f]")
+ACCENT = re.compile("[\u0300-\u036f]")
 # How many facts back a pronoun's referent is looked for, and how many postings a pair look-up may walk.
 _REFERENT_REACH = 2
 _PAIR_REACH = 3000
 
 
 def words_of(text: str) -> list[str]:
-    return _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
+    return _WORD.findall(ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
 @lru_cache(maxsize=1 << 16)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatbot.errors import ChatbotError
-from chatbot.text import read_text, unwrap
+from chatbot.text import format_of, read_text, unwrap
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-_MARKDOWN = {".md", ".markdown"}
-_NOTES = _MARKDOWN | {".txt", ".text"}
-_TABLES = {".csv", ".tsv", ".xlsx", ".ods"}
+MARKDOWN = {".md", ".markdown"}
+_NOTES = MARKDOWN | {".txt", ".text"}
+TABLES = {".csv", ".tsv", ".xlsx", ".ods"}
 _DOCUMENTS = {".doc", ".docx", ".odt", ".pdf", ".rtf", ".htm", ".html", ".xml", ".json"}
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n((?:[\w -][^\n]*\n){1,100}?)---[ \t]*\n")
 _PASSAGE_CHARACTERS = 100_000
@@ -55,13 +55,13 @@ def _natural_order(path: Path) -> list[str]:
 
 def passages(path: Path) -> list[str]:
     """A file's text in pieces of whole paragraphs."""
-    suffix = path.suffix.lower()
-    if suffix in _TABLES:
+    suffix = format_of(path)
+    if suffix in TABLES:
         raise ChatbotError(f"{path} is a table, not notes; add it with `chatbot knowledge add`")
     if suffix in _DOCUMENTS:
         raise ChatbotError(f"{path} is not text, Markdown or an export; save it as plain text")
     text = read_text(path)
-    if suffix in _MARKDOWN:
+    if suffix in MARKDOWN:
         text = "\n\n".join(_markdown_blocks(text.replace("\xa0", " ")))
     pieces, start = [], 0
     while start < len(text):

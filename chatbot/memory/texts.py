@@ -4,17 +4,16 @@ When SQLite moves a row between pages it can leave a copy behind, even with `sec
 are only appended, and erased by zeros of the same length: they never move, and no second copy exists.
 """
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from sqlite3 import Connection
+from sqlite3 import Connection, DataError
 
-_ACCENT = re.compile("[\u0300-\u036f]")
+from chatbot.memory.index import ACCENT
 
 
 def fold(text: str) -> str:
     """The form in which text is searched: no case, no accents, plain apostrophes."""
-    return _ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("’", "'")
+    return ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold()).replace("’", "'")
 
 
 def _folded_if_needed(text: str) -> str | None:
@@ -22,6 +21,13 @@ def _folded_if_needed(text: str) -> str | None:
     if text.isascii() or (folded := fold(text)).encode() == text.encode().lower():
         return None
     return folded
+
+
+def intact(text: object) -> str:
+    """What was read as a fact's words; in a damaged file they may be lost, or another row's zeros."""
+    if not isinstance(text, str):
+        raise DataError("a stored text is damaged")
+    return text
 
 
 def add_all(db: Connection, texts: Sequence[str]) -> range:

@@ -4,6 +4,9 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from chatbot.errors import loading
 from chatbot.runtime import open_graph
 from chatbot.story.passage import Layout, Passage
@@ -27,7 +30,7 @@ class Encoder:
         self.layout = Layout(self._words.tokenizer)
 
     def score(self, passage: Passage) -> Scores:
-        inputs = {
+        inputs: dict[str, NDArray[np.generic]] = {
             "words": self._words.rows(passage.ids),
             "features": passage.features,
             "members": passage.membership(),

@@ -15,12 +15,12 @@ from chatbot.chat import Chat
 from chatbot.results import Fact
 from chatbot.text import one_line
 from chatbot.ui.jobs import Newest
-from chatbot.ui.layout import NOTHING, Block, Cell, day, muted, pick_of, words
+from chatbot.ui.layout import NOTHING, Block, Cell, muted, pick_of, words
 from chatbot.ui.page import Page
 from chatbot.ui.rows import LIST_KEYS, Window
 from chatbot.ui.text_box import TextBox
 from chatbot.ui.themes import MUTED
-from chatbot.wording import counted
+from chatbot.wording import counted, day
 
 _MOVING_KEYS = ("up", "down", "pageup", "pagedown")
 

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from chatbot.chat import Chat
-from chatbot.errors import ChatbotError
+from chatbot.locations import user_path
 from chatbot.scenarios import shipped_scenarios
 from chatbot.ui.text_box import Suggestion
 from chatbot.ui.themes import THEMES
@@ -20,10 +20,7 @@ def path_of(typed: str) -> Path:
         typed = typed[1:-1]
     elif os.sep == "/":
         typed = typed.replace("\\ ", " ")
-    try:
-        return Path(typed).expanduser()
-    except RuntimeError:
-        raise ChatbotError(f"there is no home folder for {typed}") from None
+    return user_path(typed)
 
 
 def paths(typed: str) -> list[Suggestion]:
@@ -35,7 +32,7 @@ def paths(typed: str) -> list[Suggestion]:
                 each for each in entries if each.name.startswith(start) and (start or each.name[0] != ".")
             )
             names = [each.name + os.sep * each.is_dir() for each in islice(matches, _MOST_FILES)]
-    except (OSError, ValueError, ChatbotError):
+    except (OSError, ValueError):
         return []
     return [Suggestion(folder + name, name) for name in sorted(names, key=str.casefold) if name.isprintable()]
 

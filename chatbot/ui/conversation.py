@@ -6,9 +6,10 @@ from textual.content import Content
 
 from chatbot.chat import Chat
 from chatbot.results import Reply
-from chatbot.ui.layout import Block, Cell, day, muted
+from chatbot.ui.layout import Block, Cell, muted
 from chatbot.ui.rows import Window
 from chatbot.ui.turns import INDENT, draw_turn, message_cell
+from chatbot.wording import day
 
 _FIRST_STEPS = (
     ("Tell me something", "I left my keys in the blue bowl."),

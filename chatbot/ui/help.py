@@ -23,7 +23,7 @@ KEYS = {
     "PgUp PgDn": "Scroll the conversation",
     "Tab": "Complete a command, or select in the conversation",
     "Ctrl+P": "Search the commands",
-    "Ctrl+C": "Cancel an import, else clear the box, else quit",
+    "Ctrl+C": "Cancel a long job, else clear the box, else quit",
 }
 
 

@@ -23,12 +23,6 @@ _RUNNERS_UP = 4
 _HOTTEST = 55
 _COLUMN = 7
 
-Identity = tuple[str, str | None, int]
-
-
-def _identity(fact: Support) -> Identity:
-    return fact.source, fact.pack, fact.id
-
 
 class Explanation(Rows):
     def __init__(self, answer: Answer) -> None:
@@ -66,9 +60,9 @@ class Explanation(Rows):
         return Cell(muted("no answer") if proposal.answer is None else words(proposal.answer), lead)
 
     def _heat_map(self, block: Block, name: Content, hops: Sequence[Hop]) -> None:
-        chosen = {_identity(fact): fact for hop in hops for fact in hop.chosen}
+        chosen = {fact.identity: fact for hop in hops for fact in hop.chosen}
         weighed = sorted((fact for hop in hops for fact in hop.candidates), key=lambda fact: -fact.score)
-        others = list({_identity(fact): fact for fact in weighed if _identity(fact) not in chosen}.values())
+        others = list({fact.identity: fact for fact in weighed if fact.identity not in chosen}.values())
         shown = [*chosen.values(), *(others if self.shows_all else others[:_RUNNERS_UP])]
         block.add(Cell(), Cell(name + muted("" if shown else "  found no fact to weigh")))
         if not shown:
@@ -80,7 +74,7 @@ class Explanation(Rows):
         block.add(Cell(muted(columns), note=muted(stop)))
         for fact in shown:
             heat = Content("").join(_heat(fact, hop) for hop in hops)
-            style = "" if _identity(fact) in chosen else MUTED
+            style = "" if fact.identity in chosen else MUTED
             if is_wide:
                 block.add(Cell(heat))
             block.add(self._fact(fact, INDENT if is_wide else heat + " ", style))
@@ -92,11 +86,12 @@ class Explanation(Rows):
 
 
 def _heat(fact: Support, hop: Hop) -> Content:
-    identity = _identity(fact)
-    score = next((each.score for each in (*hop.chosen, *hop.candidates) if _identity(each) == identity), None)
+    score = next(
+        (each.score for each in (*hop.chosen, *hop.candidates) if each.identity == fact.identity), None
+    )
     if score is None:
         return muted("·".center(_COLUMN))
-    is_chosen = identity in map(_identity, hop.chosen)
+    is_chosen = hop.chose(fact)
     warmth = 6 + round((_HOTTEST - 6) * min(max(score, 0), 1))
     style = f"{'bold ' * is_chosen}on {SOURCE_COLOURS[fact.source]} {warmth}%"
     return Content.styled(f"{'●' if is_chosen else ' '}{score:.2f} ".rjust(_COLUMN - 1), style) + " "

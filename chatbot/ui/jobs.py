@@ -51,14 +51,17 @@ class Newest(Generic[T]):
 
 
 class LongJob:
-    """The progress of an import or a download. Its thread reports; the screen reads and may cancel."""
+    """An import, export or download. Its thread reports progress; the screen reads it and may cancel."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.share: float | None = None
         self.cancelled = False
 
+    def advance(self, done: int, total: int) -> None:
+        self.report(self.name, done, total)
+
     def report(self, name: str, done: int, total: int) -> None:
         if self.cancelled:
-            raise ChatbotError("cancelled; nothing was added")
+            raise ChatbotError("cancelled; nothing was changed")
         self.name, self.share = name, done / total if total else None

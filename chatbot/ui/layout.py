@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -103,7 +102,3 @@ def muted(text: str) -> Content:
 def bar(share: float, cells: int, colour: str) -> Content:
     full = round(cells * min(max(share, 0), 1))
     return Content.assemble(("━" * full, colour), ("─" * (cells - full), RULE))
-
-
-def day(at: datetime) -> str:
-    return f"{at:%A} {at.day} {at:%B %Y}"

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import pytest
 
@@ -78,6 +79,7 @@ def test_replay_reports_misses_and_leaves_the_memory_alone(command, tmp_path, ho
         (["forget", "1"], "--yes"),
         (["facts", "--memory", "wrok"], "no memory named wrok"),
         (["replay", "no\nwhere"], "no where is neither"),
+        (["replay", "~nobody-at-all"], "is neither"),
         (["export", "."], "not a plain file"),
     ],
 )
@@ -89,6 +91,19 @@ def test_an_error_is_one_line(command, arguments, cause):
     assert cause in run.stderr
 
 
+def test_training_names_the_sets_that_the_data_folder_lacks(command, tmp_path):
+    if not find_spec("torch"):
+        pytest.skip("needs the train extra")
+    (tmp_path / "squad").mkdir()
+    (tmp_path / "squad" / "train-v1.1.jsonl.gz").touch()
+    for name in ("story", "knowledge", "segmenter", "vectors", "ensemble"):
+        run = command("train", name, "--data", tmp_path, "--out", tmp_path / "out")
+        assert (run.returncode, run.stderr.count("\n")) == (2, 1)
+        assert " lacks " in run.stderr and "squad" not in run.stderr
+    assert "lacks fairytaleqa/fairytaleqa.tar.gz;" in run.stderr
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_pipe_that_closes_early_is_no_error():
     with Chat() as chat:
         for _ in range(3):
@@ -98,6 +113,16 @@ def test_a_pipe_that_closes_early_is_no_error():
         process.stdout.read(5)
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+def test_closed_streams_are_empty_ones():
+    def run(line):
+        done = subprocess.run(["sh", "-c", f'"$0" -m chatbot {line}', sys.executable], capture_output=True)
+        return done.returncode, done.stderr
+
+    assert run("keep hello >&-") == (0, b"")
+    assert run("tell - <&-") == (2, b"chatbot: the message is empty\n")
 
 
 def test_version_and_completion(command):

@@ -1,6 +1,7 @@
 import random
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import partial
 
 import pytest
 from hypothesis import given, settings
@@ -154,3 +155,42 @@ def test_any_corrections_agree_with_a_plain_list_and_a_fresh_index(tmp_path_fact
         db.execute("DELETE FROM postings")
         WordIndex(db).add(0, NEWEST)
         assert kept == db.execute("SELECT * FROM postings").fetchall()
+
+
+NAMES = ["Zanzibelle", "Quorvath", "Mirblesk"]
+PLACES = ["scullery", "boathouse", "vestibule"]
+ACTS = st.tuples(st.sampled_from(["ask", "edit", "split", "undo", "import", "restart"]), st.integers(0, 2))
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 2), st.lists(ACTS, max_size=4), st.lists(ACTS, max_size=4))
+def test_a_forgotten_fact_never_returns(tmp_path_factory, models, doomed, before, after):
+    """The models are shared, so whatever they cache has seen the fact."""
+    home, notes = tmp_path_factory.mktemp("home"), tmp_path_factory.mktemp("notes") / "notes.txt"
+    told = [f"{name} went to the {place}." for name, place in zip(NAMES, PLACES, strict=True)]
+    notes.write_text("\n".join(told))
+    name, place = NAMES[doomed], PLACES[doomed]
+
+    def play(acts):
+        for act, which in acts:
+            with suppress(ChatbotError):  # nothing to undo, no such fact
+                {
+                    "ask": partial(chat.ask, f"Who went to the {PLACES[which - 1]}?"),
+                    "edit": partial(chat.edit, which + 1, told[which].replace("went", "ran")),
+                    "split": partial(chat.split, which + 1, "to"),
+                    "undo": chat.undo,
+                    "import": partial(chat.import_files, notes),
+                    "restart": partial(chat.switch, "default"),
+                }[act]()
+
+    with Chat(home=home, **models) as chat:
+        chat.import_files(notes)
+        chat.forget(chat.store("so that undo stops here").id)
+        chat.remember_input(f"Where is {name}?")
+        assert place in repr(chat.ask(f"Where is {name}?"))
+        play(before)
+        chat.forget(*(fact.id for word in (name, place) for fact in chat.facts(word)))
+        play(after)
+        chat.ask(f"Who went to the {place}?")
+        assert name not in repr([chat.facts(), chat.transcript(), chat.input_history()])
+        assert name.lower().encode() not in on_disk(home)

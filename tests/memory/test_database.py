@@ -1,4 +1,5 @@
 import os
+import random
 import shutil
 import sqlite3
 import subprocess
@@ -124,3 +125,32 @@ def test_a_wipe_that_a_reader_holds_up_is_reported_and_finished_later(file, monk
         reader.execute("COMMIT")
         Chat().close()
         assert not any(b"xylophone" in path.read_bytes() for path in file.parent.iterdir())
+
+
+def test_damage_anywhere_gives_facts_or_one_line(file):
+    with Chat() as chat:
+        for number in range(40):
+            chat.store(f"Person {number} went to the room with that number.")
+    whole, chance, refused = file.read_bytes(), random.Random(0), 0
+    for trial in range(60):
+        spoilt = bytearray(whole)
+        for _ in range(20):
+            spoilt[chance.randrange(len(whole))] = chance.randrange(256)
+        file.with_stem(f"spoilt{trial}").write_bytes(spoilt)
+        try:
+            with Chat(f"spoilt{trial}") as chat:
+                assert all(isinstance(fact.text, str) for fact in chat.facts())
+                chat.transcript()
+                chat.undo()
+        except ChatbotError:
+            refused += 1
+    assert refused
+
+
+def test_a_fact_whose_words_are_lost_is_not_exported_as_none(file, tmp_path):
+    with Chat() as chat:
+        chat.store("kept")
+        with closing(sqlite3.connect(file, isolation_level=None)) as db:
+            db.execute("DELETE FROM texts")
+        with pytest.raises(ChatbotError, match="damaged"):
+            chat.export(tmp_path / "all.txt")

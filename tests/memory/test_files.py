@@ -1,3 +1,5 @@
+import csv
+import gzip
 import json
 
 import pytest
@@ -90,6 +92,8 @@ def test_forgotten_and_edited_facts_do_not_come_back_with_their_file(chat, tmp_p
         ("wide.txt", "cafe".encode("utf-16-le"), "not UTF-8"),
         ("cut.jsonl", b'{"text": "a"}\n{"text": "b', "line 2"),
         ("date.jsonl", b'{"text": "a", "told": 5}', "line 1: 5 is not a date"),
+        ("array.jsonl", b'[\n{"text": "a"}\n]', "line 1: expected one JSON object"),
+        ("cell.txt", b'2020-01-02T10:00:00Z\t"two\nlines"', "line 1: a quoted fact"),
         ("page.rtf", b"{\\rtf1 hi}", "plain text"),
         ("table.csv", b"a,b,c", "knowledge add"),
         ("missing.txt", None, "does not exist"),
@@ -105,9 +109,8 @@ def test_one_bad_file_stops_the_whole_import(chat, tmp_path, name, content, caus
     assert chat.import_files([good]).added == 3
 
 
-FACTS = st.lists(
-    st.tuples(st.text(min_size=1).filter(lambda text: one_line(text).strip()), st.integers(1, 3)), min_size=1
-)
+WORDS = (st.text() | st.text("'\"=-#a ")).filter(lambda text: one_line(text).strip())
+FACTS = st.lists(st.tuples(WORDS, st.integers(1, 3)), min_size=1)
 
 
 @given(FACTS, st.sampled_from(["out.txt", "out.jsonl"]))
@@ -137,4 +140,83 @@ def test_export_replaces_an_export_but_not_other_files(chat, tmp_path, theirs):
         chat.export(notes)
     assert notes.read_text() == theirs
     assert chat.export(notes, overwrite=True) == chat.export(notes) == 1
-    assert notes.read_text() == f"{chat.fact(1).told.isoformat()}\t=1+1\n"
+    assert notes.read_text() == f"{chat.fact(1).told.isoformat()}\t'=1+1\n"
+
+
+def test_no_exported_cell_is_a_formula(chat, tmp_path):
+    told = ["=1+1", "+44 20", "-5 outside", "@Bo", '"=1+1"', "'=kept", "'tis plain", "a = b"]
+    for text in told:
+        chat.store(text)
+    chat.export(path := tmp_path / "all.tsv")
+    cells = [cell for _, cell in csv.reader(path.read_text().splitlines(), delimiter="\t")]
+    assert cells == [*(f"'{text}" for text in told[:6]), *told[6:]]
+    chat.switch(None)
+    chat.import_files(path)
+    assert texts(chat) == told
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+def test_an_export_that_a_spreadsheet_saved_reads_the_same(chat, tmp_path, delimiter, quoting):
+    rows = [("2020-01-02T10:00:00+01:00", text) for text in ('The "rope" is red.', "Rent; 1,200", "Bo left.")]
+    with (path := tmp_path / "saved.txt").open("w", newline="") as file:
+        csv.writer(file, delimiter=delimiter, quoting=quoting).writerows(rows)
+    chat.import_files(path)
+    assert [(fact.told.isoformat(), fact.text) for fact in chat.facts()] == rows
+
+
+@pytest.mark.parametrize("name", ["all.csv", "all.xlsx", "all.txt.gz", "home/memories/default.sqlite"])
+def test_export_refuses_a_name_that_would_mislead_or_destroy(chat, tmp_path, name):
+    chat.store("kept")
+    with pytest.raises(ChatbotError, match="end its name|another folder"):
+        chat.export(tmp_path / name, overwrite=True)
+    with Chat() as again:
+        assert texts(again) == ["kept"]
+
+
+def test_an_empty_memory_does_not_replace_a_backup(chat, tmp_path):
+    chat.store("kept")
+    chat.export(backup := tmp_path / "backup.txt")
+    chat.switch("new")
+    with pytest.raises(ChatbotError, match="memory is empty"):
+        chat.export(backup)
+    assert backup.read_text().endswith("kept\n")
+
+
+def test_a_gzipped_file_is_read_as_what_it_holds_up_to_the_limit(chat, tmp_path, monkeypatch):
+    (notes := tmp_path / "notes.md.GZ").write_bytes(gzip.compress(b"The **oars** are in the loft."))
+    chat.import_files(notes)
+    assert texts(chat) == ["The oars are in the loft."]
+    monkeypatch.setattr("chatbot.text.MOST_FILE_CHARACTERS", 1000)
+    (export := tmp_path / "all.jsonl.gz").write_bytes(gzip.compress(b'{"text": "a"}\n' * 100))
+    with pytest.raises(ChatbotError, match="limit of 1,000"):
+        chat.import_files(export)
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(chat, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    chat.store("kept")
+    chat.export("~$draft.txt")
+    assert chat.import_files("~$draft.txt").known == 1
+
+
+PIECES = [
+    *(each.encode() for each in "\n\t\r\0\"'#-|`*{}[] é?"),
+    b"Bo left.",
+    b"\xff",
+    b'{"text": "a", "told": ',
+]
+DATES = [b"2020-01-02T10:00:00+01:00", b"0001-01-01T00:00:00+23:59", b"2020-19-02 10:00:00Z"]
+
+
+@given(
+    st.lists(st.sampled_from(PIECES + DATES)).map(b"".join) | st.binary(),
+    st.sampled_from(["txt", "md", "jsonl", "gz"]),
+)
+def test_any_bytes_give_facts_or_an_error_that_names_the_file(tmp_path, models, content, suffix):
+    (path := tmp_path / f"any.{suffix}").write_bytes(content)
+    with Chat(None, **models) as chat:
+        try:
+            assert chat.import_files(path).added == chat.count()
+        except ChatbotError as error:
+            assert str(path) in str(error) and chat.count() == 0

@@ -1,4 +1,9 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
+
+from chatbot.memory import database
 
 NOTES = "The shed is green. The safe code is zq7741. The gate is red."
 
@@ -66,7 +71,7 @@ async def test_small_talk_can_be_stored_after_all(screen, chat):
         {"/undo": "nothing to undo", "/edit": "no facts yet", "/why": "no answer to explain"},
         {"/forget keys": "not a fact's number", "/edit 9 x": "no fact 9", "/undo it": "takes nothing"},
         {
-            "/import ~nobody-here/x": "no home folder",
+            "/import ~nobody-here/x": "does not exist",
             "/memory ../x": "cannot name",
             "/export " + "x" * 300: "too long",
         },
@@ -89,3 +94,16 @@ async def test_a_click_selects_and_a_message_drops_the_selection(screen, chat):
         user.burst(*"The van is blue.", "enter")
         await user.settle()
         assert (texts(chat)[-1], user.selected) == ("The van is blue.", "")
+
+
+async def test_a_forgotten_fact_leaves_the_screen_even_if_the_wipe_is_held_up(
+    screen, chat, home, monkeypatch
+):
+    monkeypatch.setattr(database, "_WIPE_PATIENCE_S", 0)
+    chat.store("The gate is red.")
+    with closing(sqlite3.connect(home / "memories" / "default.sqlite", isolation_level=None)) as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT * FROM texts").fetchall()
+        async with screen() as user:
+            await user.press("f8", "y")
+            assert "the change is saved" in user.text and "gate" not in user.text

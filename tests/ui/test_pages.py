@@ -4,6 +4,7 @@ import threading
 from pathlib import Path
 
 from chatbot import Chat
+from chatbot.memory import exporting
 from chatbot.scenarios import read_scenario
 from chatbot.ui.actions import ACTIONS
 
@@ -100,6 +101,41 @@ async def test_an_import_shows_progress_and_can_be_cancelled(screen, models, tmp
             release.set()
             await user.settle()
             assert "cancelled" in user.text and chat.count() == 0
+
+
+async def test_an_export_shows_progress_and_can_be_cancelled(screen, chat, tmp_path, monkeypatch):
+    monkeypatch.setattr(exporting, "FACTS_PER_REPORT", 1)
+    release, line_of = threading.Event(), exporting.line_of
+
+    def slow_line_of(fact, as_json):
+        assert fact.id == 1 or release.wait(60)
+        return line_of(fact, as_json)
+
+    monkeypatch.setattr(exporting, "line_of", slow_line_of)
+    for text in ("one", "two", "three", "four"):
+        chat.store(text)
+    (folder := tmp_path / "out").mkdir()
+    async with screen() as user:
+        user.burst(*f"/export {folder / 'all.txt'}", "enter")
+        await user.until(lambda: "Exporting" in user.text and "25%" in user.text)
+        user.burst("ctrl+c", "x")
+        await user.until(lambda: user.draft == "x")
+        release.set()
+        await user.settle()
+        assert "cancelled" in user.text and list(folder.iterdir()) == []
+
+
+async def test_a_message_sent_after_leaving_a_throwaway_memory_is_kept(screen, chat):
+    chat.switch(None)
+    release = threading.Event()
+    async with screen() as user:
+        busy = user.app.queue(release.wait)
+        user.burst(*"/memory work", "enter", *"The gate is red.", "enter")
+        await user.until(lambda: user.app.chat_page.rows.waiting)
+        release.set()
+        await busy
+        await user.settle()
+    assert (chat.memory, chat.count()) == ("work", 1)
 
 
 async def test_named_and_throwaway_memories(screen, chat):

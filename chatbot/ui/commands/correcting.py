@@ -73,9 +73,10 @@ async def forget(page: Page, argument: str) -> None:
 
 
 async def _change(page: Page, call: Callable[[], T]) -> T:
-    result = await page.app.queue(call)
-    await page.app.memory_changed()
-    return result
+    try:
+        return await page.app.queue(call)
+    finally:  # A wipe that is held up fails after the change is saved.
+        await page.app.memory_changed()
 
 
 def _numbers(argument: str) -> list[int]:

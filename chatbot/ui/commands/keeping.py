@@ -17,9 +17,7 @@ async def import_notes(page: Page, typed: str) -> None:
         page, typed, "Import notes", "import", "A text or Markdown file, a folder or an export"
     ):
         with page.app.long_job("Importing") as job:
-            imported = await page.app.queue(
-                lambda: page.chat.import_files([path], lambda done, total: job.report(job.name, done, total))
-            )
+            imported = await page.app.queue(lambda: page.chat.import_files(path, job.advance))
         await page.app.memory_changed()
         page.app.say(f"{import_summary(imported)}.")
 
@@ -30,8 +28,10 @@ async def export(page: Page, typed: str) -> None:
     replaces = path.is_file()
     if replaces and not await Confirm("Replace this file?", "replace", [str(path)]).ask():
         return
-    page.app.say("Exporting…")
-    written = await page.app.queue(lambda: page.chat.export(path, overwrite=replaces))
+    with page.app.long_job("Exporting") as job:
+        written = await page.app.queue(
+            lambda: page.chat.export(path, overwrite=replaces, progress=job.advance)
+        )
     page.app.say(f"Exported {counted(written, 'fact')} to {path.absolute()}")
 
 
@@ -69,12 +69,19 @@ async def packs(page: Page, source: str) -> None:
 
 async def _switch(page: Page, name: str | None) -> None:
     app, chat = page.app, page.chat
-    if chat.memory is None and (facts := await app.queue(chat.count)):
+    known = chat.memories()
+
+    def switch_unless_facts_would_go() -> int:
+        # One call, so that no message sent after the command lands in the memory that is being left.
+        if not (facts := 0 if chat.memory else chat.count()):
+            chat.switch(name)
+        return facts
+
+    if facts := await app.queue(switch_unless_facts_would_go):
         details = [f"Its {counted(facts, 'fact')} will be gone; /export keeps them."]
         if not await Confirm("Leave the throwaway memory?", "leave", details).ask():
             return
-    known = chat.memories()
-    await app.queue(lambda: chat.switch(name))
+        await app.queue(lambda: chat.switch(name))
     app.close_from(next(iter(app.pages[1:]), None))
     await app.chat_page.memory_switched()
     if name is None:
