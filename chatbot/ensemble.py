@@ -19,7 +19,7 @@ Weights = Mapping[str, Mapping[str, float]]
 
 @dataclass(frozen=True)
 class Verdict:
-    """The winning proposal, or None for "I don't know"; what each network proposed; and why, in a sentence."""
+    """The winning proposal, or None for "I don't know"; what each network proposed; and why."""
 
     winner: Proposal | None
     proposals: tuple[Proposal, ...]

@@ -12,7 +12,7 @@ from itertools import combinations
 
 import numpy as np
 
-from chatbot.memory.index import NEWEST, WordIndex, informative, refers_back, term_of, words_of
+from chatbot.memory.index import NEWEST, WordIndex, informative, refers_back, term_of, terms_of, words_of
 from chatbot.vectors import Floats, Vectors
 
 MOST_CANDIDATES = 16
@@ -20,6 +20,7 @@ TOKEN_BUDGET = 300
 _POSTINGS = 200
 _RECENT = 96
 _MOST_TERMS = 12
+_LEAST_WEIGHT = 0.1
 
 
 class Finder:
@@ -27,6 +28,7 @@ class Finder:
         self._vectors, self._size = vectors, size
         self._embed = lru_cache(maxsize=4096)(vectors.embed)
         self._salience = lru_cache(maxsize=4096)(self._salience_of)
+        self._terms = lru_cache(maxsize=4096)(terms_of)
         self._kin = lru_cache(maxsize=1024)(self._kin_of)
 
     def find(
@@ -42,7 +44,7 @@ class Finder:
         priority = self._nominate(memory, question, chain, found)
         ranked = sorted(priority.keys() - found.keys(), key=lambda fact: (-priority[fact], -fact))[: 3 * most]
         texts = memory.texts(ranked)
-        ranked.sort(key=lambda fact: -priority[fact] / (1 + len(texts[fact]) / 400))
+        ranked.sort(key=lambda fact: -priority[fact] / (1 + len(texts[fact]) / 250))
         most += len(found)
         budget -= sum(map(self._size, found.values())) // 2
         for fact in ranked:
@@ -66,29 +68,37 @@ class Finder:
             for place, fact in enumerate(fact for fact in facts if fact not in chained):
                 priority[fact] = max(priority.get(fact, 0), weight / (place + 2))
 
+        def nominate_holders(term: int, facts: list[int], weight: float) -> None:
+            """Those that hold the word only through a pronoun must not crowd out the rest."""
+            if weight > _LEAST_WEIGHT:
+                own = {fact for fact, text in memory.texts(facts).items() if term in self._terms(text)}
+                nominate((fact for fact in facts if fact in own), weight)
+                nominate((fact for fact in facts if fact not in own), 0.5 * weight)
+
         recent = memory.preceding(NEWEST, _RECENT)
         if not recent:
             return {}
         asked = self._look_up(memory, question, recent)
         by_overlap = self._by_overlap(memory, asked)
-        nominate(by_overlap, 0.8 if chain else 1.3)
-        nominate(recent[:4], 0.3)
+        nominate(by_overlap, 0.6 if chain else 1.3)
+        nominate(recent[:4], 0.2 if chain else 0.3)
         for place, fact in enumerate(by_overlap[:3]):  # a correction often names nothing
-            nominate(memory.following(fact, 1), 0.8 / (place + 2))
+            nominate(memory.following(fact, 1), (0.4 if chain else 0.8) / (place + 2))
         for term, (weight, holders) in asked.items():
-            nominate(holders[:12], 0.8 * weight)
+            nominate_holders(term, holders[:16], (0.5 if chain else 0.8) * weight)
             nominate(memory.holding_after(term, 1), 0.25 * weight)
 
         anchors = sorted(chain[-1])[-3:] if chain else []
         for anchor in anchors:
-            nominate(memory.following(anchor, 2), 0.7)
-            nominate(memory.preceding(anchor, 2), 0.5)
+            nominate(memory.following(anchor, 2), 0.5)
+            nominate(memory.preceding(anchor, 2), 0.35)
             linked = self._look_up(memory, chained[anchor], recent)
-            nominate(self._by_overlap(memory, linked)[:4], 0.5)
+            nominate(self._by_overlap(memory, linked)[:4], 0.4)
             for term, (weight, holders) in linked.items():
-                nominate(holders[:12], weight)
-                nominate(memory.holding(term, 10, anchor), weight)
-                nominate(memory.holding_after(term, 3, anchor), 0.5 * weight)
+                share = weight * (0.4 if term in asked else 1.3)  # the new words lead on
+                nominate_holders(term, holders[:16], share)
+                nominate_holders(term, memory.holding(term, 20, anchor), share)
+                nominate_holders(term, memory.holding_after(term, 4, anchor), 0.5 * share)
 
         pool = {*recent, *by_overlap}
         if len(recent) == _RECENT:
@@ -97,7 +107,7 @@ class Finder:
         texts = memory.texts(pool)
         meaning = self._embed(question) + sum(0.5 * self._embed(chained[anchor]) for anchor in anchors)
         nearness = np.stack([self._embed(text) for text in texts.values()]) @ meaning
-        nominate(np.array([*texts])[np.argsort(-nearness)[:24]].tolist(), 0.6 if chain else 1.0)
+        nominate(np.array([*texts])[np.argsort(-nearness)[:24]].tolist(), 0.4 if chain else 1.0)
         return priority
 
     def _look_up(self, memory: WordIndex, text: str, recent: list[int]) -> dict[int, tuple[float, list[int]]]:
@@ -109,7 +119,7 @@ class Finder:
                 stretch = (recent[0] - (holders[-1] if len(holders) == _POSTINGS else 0)) / spacing
                 found[term_of(word)] = self._salience(word) * math.log(8 + stretch / len(holders)), holders
         top = max((weight for weight, _ in found.values()), default=1)
-        return {term: (weight / top, holders) for term, (weight, holders) in found.items()}
+        return {term: ((weight / top) ** 2, holders) for term, (weight, holders) in found.items()}
 
     @staticmethod
     def _by_overlap(memory: WordIndex, terms: dict[int, tuple[float, list[int]]]) -> list[int]:
@@ -128,7 +138,7 @@ class Finder:
 
     def _salience_of(self, word: str) -> float:
         length = float(np.linalg.norm(self._vectors.rows(self._vectors.pieces(word)).sum(axis=0)))
-        return min(max(length, 0.2), 1.0)
+        return min(max(length, 0.2), 1.0) ** 0.5
 
     @cached_property
     def _directions(self) -> Floats:

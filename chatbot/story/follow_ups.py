@@ -7,7 +7,8 @@ from chatbot.memory.index import refers_back, words_of
 from chatbot.proposal import Exchange
 
 _ELLIPTICAL = re.compile(
-    r"^\W*(?:(?:ok|okay|so)\W+)?(?:and|what about|how about)\b|\b(?:that|there|those|then|one|else|before)\W*$",
+    r"^\W*(?:(?:ok|okay|so)\W+)?(?:and|what about|how about)\b"
+    r"|\b(?:that|there|those|then|one|else|before)\W*$",
     re.IGNORECASE,
 )
 

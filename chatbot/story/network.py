@@ -16,7 +16,7 @@ MOST_HOPS = 5
 MOST_SUPPORTS = 10
 # A hop takes every fact that is likelier than not; failing that, its best one if that is worth reading.
 _LIKELY, _WORTH_READING = 0.5, 0.1
-_WORTH_ANOTHER_HOP = 0.15
+_WORTH_ANOTHER_HOP, _WORTH_ADDING = 0.15, 0.12
 
 
 class StoryNetwork:
@@ -39,6 +39,7 @@ class StoryNetwork:
 
     def _hops(self, question: str, context: str, memory: WordIndex) -> tuple[Hop, ...]:
         hops: list[Hop] = []
+        wanted = 1.0  # the chance that the chain lacks a fact
         while len(hops) < MOST_HOPS:
             chain = [[fact.id for fact in hop.chosen] for hop in hops]
             taken = {fact for hop in chain for fact in hop}
@@ -51,10 +52,13 @@ class StoryNetwork:
             ranked = sorted(
                 (Support(*each) for each in weighed if each[0] not in taken), key=lambda each: -each.score
             )
-            likely = [fact for fact in ranked if fact.score > _LIKELY][: MOST_SUPPORTS - len(taken)]
-            chosen = likely or [fact for fact in ranked[:1] if fact.score > _WORTH_READING * (1 + bool(hops))]
+            room = MOST_SUPPORTS - len(taken)
+            likely = [fact for fact in ranked if fact.score > _LIKELY][:room]
+            chosen = likely or [fact for fact in ranked[:1] if fact.score > _WORTH_READING]
+            # Later hops learned mostly where there was more to find, so doubt about that counts too.
+            chosen = [fact for fact in chosen if not hops or fact.score * wanted > _WORTH_ADDING]
             hops.append(Hop(tuple(ranked), tuple(chosen)))
-            doubt = max((fact.score for fact in ranked[len(chosen) :]), default=0)
-            if not chosen or max(scores.more, doubt) < _WORTH_ANOTHER_HOP:
+            wanted = max([scores.more, *(fact.score for fact in ranked[len(chosen) :])])
+            if not chosen or wanted < _WORTH_ANOTHER_HOP:
                 break
         return tuple(hops)

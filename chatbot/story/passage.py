@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,8 +19,8 @@ MOST_QUESTION_TOKENS = 64
 OPEN, PAD, CLOSE, FULL_STOP = 0, 1, 2, 4
 
 # A token's features are rows of one table: these are the first rows of each group.
-ROLE, MATCH, PLACE, AGE, RECENCY, DISTANCE, LINK, FEATURE_ROWS = 1, 9, 25, 29, 33, 38, 46, 49
-FEATURE_COUNT = 7
+ROLE, MATCH, PLACE, AGE, RECENCY, DISTANCE, LINK, PHRASE = 1, 9, 25, 29, 33, 38, 46, 49
+FEATURE_ROWS, FEATURE_COUNT = 53, 8
 QUESTION, EARLIER, CANDIDATE, LAST_HOP, OLDER_HOP, READ, READ_QUESTION, LATER_QUESTION = range(8)
 
 _WORD = re.compile(r"[^\W_]+")
@@ -87,6 +88,16 @@ def _near_spellings(word: str) -> frozenset[str]:
     return frozenset([word, *(word[:n] + word[n + 1 :] for n in range(1, len(word)) if len(word) > 4)])
 
 
+def _phrase_marks(question: Tokens) -> dict[int, int]:
+    """Which of the question's runs of informative words holds each term: first, middle, last or several."""
+    runs = [set(run) for counts, run in groupby(question.terms, lambda term: term != _NO_TERM) if counts]
+    marks: dict[int, int] = {}
+    for place, run in enumerate(runs):
+        for term in run:
+            marks[term] = PHRASE + (3 if term in marks else 2 if place == len(runs) - 1 else min(place, 1))
+    return marks
+
+
 class Layout:
     def __init__(self, tokenizer: Tokenizer) -> None:
         self._tokenizer = tokenizer
@@ -128,15 +139,15 @@ class Layout:
         while sum(min(self.size(text), limit) for text in facts.values()) > room:
             limit = limit * 3 // 4
         shown = {fact: self.tokens(facts[fact]).around(frozenset(wanted), limit) for fact in order}
-        marks, adjoining = _Marks(wanted, shown, chain), memory.adjoining(facts)
+        marks, adjoining = _Marks(wanted, _phrase_marks(asked), shown, chain), memory.adjoining(facts)
 
         role = READ_QUESTION if chain is None else LATER_QUESTION if chain else QUESTION
-        blank = (ROLE + role, 0, 0, 0, 0, 0, 0)
+        blank = (ROLE + role, *[0] * (FEATURE_COUNT - 1))
         ids, rows = [OPEN], [blank]
         for part, part_role in ((before, EARLIER), (asked, role)):
             if part:
                 ids += part.ids
-                rows += [(ROLE + part_role, marks.of_question(term), 0, 0, 0, 0, 0) for term in part.terms]
+                rows += [(ROLE + part_role, *marks.of_question(term)) for term in part.terms]
         ids, rows = [*ids, CLOSE, CLOSE], [*rows, blank, blank]
         owner, offsets = [-1] * len(ids), [(0, 0)] * len(ids)
         for place, fact in enumerate(order):
@@ -160,10 +171,11 @@ class _Marks:
     def __init__(
         self,
         wanted: Mapping[int, frozenset[str]],
+        phrases: Mapping[int, int],
         shown: Mapping[int, Tokens],
         chain: Sequence[Sequence[int]] | None,
     ) -> None:
-        self._shown, self._reading = shown, chain is None
+        self._phrases, self._shown, self._reading = phrases, shown, chain is None
         self._last_hop = set(chain[-1]) if chain else set()
         self._chain = set(shown) if chain is None else {fact for hop in chain for fact in hop}
         self._holders: dict[int, list[int]] = defaultdict(list)
@@ -179,41 +191,35 @@ class _Marks:
             for fact, tokens in shown.items()
         }
 
-    def of_question(self, term: int) -> int:
-        if term == _NO_TERM:
-            return 0
+    def of_question(self, term: int) -> tuple[int, ...]:
         holders = {fact for fact, matched in self._matched.items() if term in matched}
-        return MATCH + 8 + min(len(holders), 2) + 3 * bool(holders & self._chain)
+        match = 0 if term == _NO_TERM else MATCH + 8 + min(len(holders), 2) + 3 * bool(holders & self._chain)
+        return match, self._phrases.get(term, 0) if holders else 0, 0, 0, 0, 0, 0
 
     def of_fact(self, fact: int, adjacent: bool) -> list[tuple[int, ...]]:
         role = CANDIDATE if fact not in self._chain else LAST_HOP if fact in self._last_hop else OLDER_HOP
         anchors = sorted(self._last_hop)
         age = AGE + (fact > anchors[0]) + (fact > anchors[-1]) if anchors and role != LAST_HOP else 0
         words = {term: self._of_word(term, fact, anchors) for term in set(self._shown[fact].terms)}
-        rows: list[tuple[int, ...]] = []
-        for term in self._shown[fact].terms:
-            place = PLACE + 2 * adjacent + (not rows)
-            match, recency, distance, link = words[term]
-            rows.append(
-                (ROLE + (READ if self._reading else role), match, place, age, recency, distance, link)
-            )
-        return rows
+        return [
+            (ROLE + (READ if self._reading else role), PLACE + 2 * adjacent + (at == 0), age, *words[term])
+            for at, term in enumerate(self._shown[fact].terms)
+        ]
 
-    def _of_word(self, term: int, fact: int, anchors: Sequence[int]) -> tuple[int, int, int, int]:
+    def _of_word(self, term: int, fact: int, anchors: Sequence[int]) -> tuple[int, ...]:
         if term == _NO_TERM:
-            return 0, 0, 0, 0
+            return 0, 0, 0, 0, 0
         others = [other for other in self._holders[term] if other != fact]
         asked = 0 if term not in self._asked_as else 1 if self._asked_as[term] == term else 2
         chained = any(other in self._chain for other in others)
         recency = distance = link = 0
         if asked or chained:  # how many newer facts hold the word too
             recency = RECENCY + min(sum(other > fact for other in others), 4)
-        if (
-            anchors and fact not in anchors and (asked or chained)
-        ):  # and how many lie between it and the chain
+        if recency and anchors and fact not in anchors:  # and how many lie between it and the chain
             low, high = sorted((fact, anchors[-1]))
             distance = DISTANCE + 4 * (fact > low) + min(sum(low < other < high for other in others), 3)
         if others and not asked:  # how many more of the question's words it leads to
             reached = set().union(*(self._matched[other] for other in others)) - self._matched[fact]
             link = LINK + min(len(reached), 2)
-        return MATCH + asked + 3 * chained, recency, distance, link
+        phrase = self._phrases.get(self._asked_as.get(term, _NO_TERM), 0)
+        return MATCH + asked + 3 * chained, phrase, recency, distance, link

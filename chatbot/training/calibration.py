@@ -3,7 +3,8 @@
 import json
 import random
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -16,8 +17,9 @@ from chatbot.matching import contains, matches
 from chatbot.story.network import StoryNetwork
 from chatbot.training.story.examples import questions_in_turn
 from chatbot.training.story.general import GeneralQuestions
-from chatbot.training.story.sources import written_conversations
-from chatbot.training.story.stories import Question
+from chatbot.training.story.prose import fairy_tale_stories, squad_stories
+from chatbot.training.story.sources import split, written_conversations
+from chatbot.training.story.stories import Question, Story
 
 Case = tuple[dict[str, float], bool]
 _GENERAL_PER_CONVERSATION = 3
@@ -48,16 +50,24 @@ def _fit(cases: Sequence[Case], prior: dict[str, float]) -> dict[str, float]:
     return {name: round(weight, 3) for name, weight in zip(names, weights.tolist(), strict=True)}
 
 
-def train_calibration(out: Path, seed: int = 0) -> None:
-    general = GeneralQuestions(random.Random(seed))
+def held_out_stories(data: Path, rng: random.Random) -> Iterator[Story]:
+    """Conversations with general-knowledge questions mixed in, and some passages."""
+    general = GeneralQuestions(rng)
+    for conversation in written_conversations(held_out=True):
+        story = conversation.story
+        for _ in range(_GENERAL_PER_CONVERSATION):
+            story = general.added_to(story)
+        yield story
+    for story in split(squad_stories(data), held_out=True) + split(fairy_tale_stories(data), held_out=True):
+        yield replace(story, questions=tuple(rng.sample(story.questions, min(2, len(story.questions)))))
+
+
+def train_calibration(data: Path, out: Path, seed: int = 0) -> None:
     story_cases: list[Case] = []
     knowledge_cases: list[Case] = []
     with tempfile.TemporaryDirectory() as home:
         story_network, knowledge_network = StoryNetwork(), KnowledgeNetwork(Library(Path(home)))
-        for conversation in tqdm(written_conversations(held_out=True), desc="calibration"):
-            story = conversation.story
-            for _ in range(_GENERAL_PER_CONVERSATION):
-                story = general.added_to(story)
+        for story in tqdm(list(held_out_stories(data, random.Random(seed))), desc="calibration"):
             for question, memory, earlier in questions_in_turn(story):
                 told = story_network.propose(question.text, memory, earlier)
                 known = knowledge_network.propose(question.text)

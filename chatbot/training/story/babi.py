@@ -14,6 +14,14 @@ _CHAINS = {2, 3, 14, 15, 16}
 _COUNTS = {"none": "0", "one": "1", "two": "2", "three": "3"}
 _PLURALS = {"wolf": "wolves", "mouse": "mice", "cat": "cats"}
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
+_OPPOSITES = {
+    "is north of": "is south of",
+    "is east of": "is west of",
+    "is above": "is below",
+    "is to the left of": "is to the right of",
+    "is bigger than": "fits inside",
+}
+_OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 
 
 def _question(task: int, text: str, answer: str, supports: list[int], facts: list[str]) -> Question:
@@ -77,3 +85,19 @@ def interleaved(story: Story, others: list[list[str]], rng: random.Random) -> St
         for each in story.questions
     )
     return Story(tuple([story.facts, *others][run][place] for _, run, place in timeline), tuple(questions))
+
+
+def one_step(story: Story, rng: random.Random) -> Story:
+    """A question on one fact of a position, size or path story. Two steps are hard to learn without these."""
+    place = rng.randrange(story.questions[0].told)
+    (relation,) = (each for each in _OPPOSITES if f" {each} " in story.facts[place])
+    one, other = story.facts[place].lower().rstrip(".").split(f" {relation} ")
+    if rng.random() < 0.5:
+        one, other, relation = other, one, _OPPOSITES[relation]
+    if (direction := relation.split()[1]) in _DIRECTIONS.values():
+        text, answer = f"How do you go from {other} to {one}?", direction
+    else:
+        asked = rng.choice([relation, _OPPOSITES[relation]])
+        text = f"Does {one} fit in {other}?" if asked == "fits inside" else f"Is {one} {asked[3:]} {other}?"
+        answer = "yes" if asked == relation else "no"
+    return Story(story.facts, (Question(text, story.questions[0].told, "word", (answer,), ((place,),)),))

@@ -10,24 +10,26 @@ from typing import TypeVar
 from chatbot.training.simulator import attribute_story, gathering_story, tracking_story
 from chatbot.training.simulator.names import person_name, proper_name
 from chatbot.training.story import noise, prose
-from chatbot.training.story.babi import babi_tasks, interleaved
+from chatbot.training.story.babi import babi_tasks, interleaved, one_step
 from chatbot.training.story.examples import Asked, Example, ExampleMaker
 from chatbot.training.story.general import GeneralQuestions
 from chatbot.training.story.stories import Story
-from chatbot.training.story.written import CONVERSATIONS, Conversation, read_conversations
+from chatbot.training.story.written import CONTRASTS, CONVERSATIONS, Conversation, read_conversations
 
 T = TypeVar("T")
 
 # Each source's share of the tokens trained on.
 SHARES = {
-    "written": 0.37,
-    "attributes": 0.12,
-    "gatherings": 0.06,
-    "tracking": 0.06,
-    "babi": 0.22,
-    "squad": 0.07,
-    "tales": 0.08,
-    "sentences": 0.02,
+    "written": 0.34,
+    "contrasts": 0.11,
+    "attributes": 0.08,
+    "gatherings": 0.05,
+    "tracking": 0.05,
+    "babi": 0.16,
+    "puzzles": 0.07,
+    "squad": 0.06,
+    "tales": 0.07,
+    "sentences": 0.01,
 }
 _WORDS = CONVERSATIONS.parent / "words"
 _BABI_PEOPLE = {
@@ -85,18 +87,20 @@ class Stories:
         self._rng = rng
         self._babi = babi_tasks(data)
         self._general = GeneralQuestions(rng)
-        self._written = _cycle(written_conversations(held_out=False), rng)
+        contrasts = [each for path in sorted(CONTRASTS.glob("*.txt")) for each in read_conversations(path)]
         self._things, self._places = _nouns("thing"), _nouns("place")
         self._colours = (_WORDS / "colour.txt").read_text(encoding="utf-8").splitlines()
         self._materials = (_WORDS / "material.txt").read_text(encoding="utf-8").splitlines()
         tales, self._sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
         self._filler = [fact for story in tales + self._sentences for fact in story.facts if len(fact) < 160]
         self.sources = {
-            "written": Source(self._conversation, 0.15, 1.0, 0.6),
+            "written": Source(self._conversations("written", written_conversations(False)), 0.15, 1.0, 0.5),
+            "contrasts": Source(self._conversations("contrasts", contrasts), 0.15, 0.7),
             "attributes": Source(lambda: ("attributes", attribute_story(rng)), 0.3, 0.7),
             "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.3, 0.7),
             "tracking": Source(lambda: ("tracking", tracking_story(rng)), 0.3, 0.7),
             "babi": Source(self._babi_story, 0.1, 1.0),
+            "puzzles": Source(self._puzzle, 0.0, 0.08),
             "squad": Source(self._passages("squad", prose.squad_stories(data)), 0.05, 0.6, 0.1),
             "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.3),
             "sentences": Source(self._passages("sentences", self._sentences), 0.15, 0.15),
@@ -109,7 +113,7 @@ class Stories:
                 for each in story.questions
                 if each.kind == "word"
             }
-            | set(map(str, range(10)))
+            | {*map(str, range(10)), "north", "south", "east", "west"}
         )
 
     def _passages(self, topic: str, stories: list[Story]) -> Callable[[], tuple[str, Story]]:
@@ -129,11 +133,26 @@ class Stories:
             old: proper_name(rng) if kind == "x" else person_name(rng, kind) for old, kind in genders.items()
         }
 
-    def _conversation(self) -> tuple[str, Story]:
-        conversation = next(self._written)
-        names = self._new_names(conversation.names) if self._rng.random() < 0.7 else {}
-        story = noise.renamed(conversation.story, names)
-        return "written", self._general.added_to(story) if self._rng.random() < 0.6 else story
+    def _conversations(
+        self, topic: str, conversations: list[Conversation]
+    ) -> Callable[[], tuple[str, Story]]:
+        rng, endless = self._rng, _cycle(conversations, self._rng)
+
+        def draw() -> tuple[str, Story]:
+            conversation = next(endless)
+            names = self._new_names(conversation.names) if rng.random() < 0.7 else {}
+            story = noise.renamed(conversation.story, names)
+            return topic, self._general.added_to(story) if rng.random() < 0.6 else story
+
+        return draw
+
+    def _puzzle(self) -> tuple[str, Story]:
+        """Positions, sizes and paths: the reader needs far more of these than of any other bAbI task."""
+        task = self._rng.choice([17, 18, 19, 19, 19])
+        story = self._rng.choice(self._babi[task])
+        if self._rng.random() < 0.35:
+            return f"step{task}", one_step(story, self._rng)
+        return f"puzzle{task}", replace(story, questions=(self._rng.choice(story.questions),))
 
     def _babi_story(self) -> tuple[str, Story]:
         rng = self._rng
@@ -161,7 +180,7 @@ class Stories:
 
 
 class Mixture:
-    """Gives each source its share of the tokens. Among the bAbI tasks, mastered ones give way to hard ones."""
+    """Gives each source its share of the tokens. Mastered bAbI tasks give way to hard ones."""
 
     def __init__(
         self, stories: Stories, maker: ExampleMaker, shares: Mapping[str, float], rng: random.Random
@@ -183,7 +202,9 @@ class Mixture:
         self.losses[topic] += max(0.015, 1 / (self._seen[topic] + 2)) * (loss - self.losses[topic])
 
     def _needs(self, topic: str) -> bool:
-        return not topic.startswith("babi") or self._rng.random() < 0.03 + self.losses[topic]
+        return not topic.startswith(("babi", "step", "puzzle")) or self._rng.random() < 0.03 + min(
+            self.losses[topic], 0.5 if topic.endswith("hop") else 1
+        )
 
     def _stream(self, source: Source) -> Iterator[Example]:
         rng = self._rng

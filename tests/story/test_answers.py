@@ -1,0 +1,80 @@
+"""The shipped story network, through `Chat`."""
+
+import random
+
+import pytest
+
+from chatbot.training.simulator.names import coined_name
+
+NOTES = """my dentist is Dr. Okafor
+lent the drill to Sam on Friday
+wifi password: plum-4471
+Dr. Okafor works at the Linden clinic.
+Priya's birthday is 9 March."""
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("who is my dentist", "Dr. Okafor"),
+        ("Who borrowed the drill?", "Sam"),
+        ("whats the wifi pasword", "plum-4471"),
+        ("When is Priya's birthday?", "9 March"),
+        ("When is Sam's birthday?", None),
+        ("Where does Priya work?", None),
+        ("Where is my scarf?", None),
+    ],
+)
+def test_notes_as_people_type_them(chat, question, answer):
+    chat.tell(NOTES)
+    assert chat.ask(question).answer == answer
+
+
+def test_a_chain_shows_its_facts_in_hop_order(chat):
+    chat.tell("ines went to the quay then she picked up the lantern and ines walked to the mill")
+    answer = chat.ask("Where is the lantern?")
+    assert answer.answer.removeprefix("the ") == "mill"
+    assert [fact.text for fact in answer.supports] == [
+        "then she picked up the lantern",
+        "and ines walked to the mill",
+    ]
+
+
+def test_the_newer_fact_wins_and_the_older_can_be_asked_for(chat):
+    chat.tell("Wren works at Halden Press. Wren plays the cello. Wren now works at Corvid Labs.")
+    assert chat.ask("Where does Wren work?").answer == "Corvid Labs"
+    assert chat.ask("Where did Wren work before?").answer == "Halden Press"
+    assert chat.ask("Does Wren work at Halden Press?").answer == "no"
+
+
+def test_a_follow_up_leans_on_the_question_before(chat):
+    chat.tell("Mara lives in Oslo. Mara is a vet. Lena lives in Turin. Lena is a pilot.")
+    assert chat.ask("Where does Mara live?").answer == "Oslo"
+    assert chat.ask("What is her job?").answer.removeprefix("a ") == "vet"
+
+
+def test_lists_and_counts(chat):
+    chat.tell("Kofi picked up the rope. Kofi took the map. Kofi grabbed the lamp. Kofi dropped the map.")
+    assert chat.ask("What is Kofi carrying?").answer == "rope, lamp"
+    assert chat.ask("How many things is Kofi carrying?").answer == "2"
+
+
+def test_coined_names_work(chat):
+    rng = random.Random(0)
+    homes = {coined_name(rng): coined_name(rng) for _ in range(12)}
+    chat.tell("\n".join(f"{person} lives in {town}." for person, town in homes.items()))
+    assert {person: chat.ask(f"Where does {person} live?").answer for person in homes} == homes
+
+
+def test_an_old_fact_is_found_behind_many_that_share_its_words(chat):
+    chat.tell("The green kettle is in the attic.")
+    chat.tell(
+        "\n".join(f"Order {n} was a green hat.\nThe kettle in flat {n} needs descaling." for n in range(400))
+    )
+    assert chat.ask("Where is the green kettle?").answer.endswith("attic")
+
+
+def test_a_fact_longer_than_the_encoders_window_is_read(chat):
+    padding = " ".join(f"item {n} was checked," for n in range(200))
+    chat.store(f"{padding} the vault code is 7741, {padding}")
+    assert chat.ask("What is the vault code?").answer == "7741"
