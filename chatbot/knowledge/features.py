@@ -1,15 +1,17 @@
 """The model's inputs for one question and its candidate steps, built alike for training and for chat."""
 
 import math
-from collections.abc import Sequence
+import struct
+from collections.abc import Iterable, Sequence
 from enum import IntEnum
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chatbot.knowledge.lexicon import SHAPE_TRAITS, Kind, Lexicon, Question, Relation
-from chatbot.knowledge.linking import LINK_TRAITS
+from chatbot.knowledge.lexicon import SHAPE_TRAITS, Lexicon, Question, Relation
+from chatbot.knowledge.linking import LINK_TRAITS, Link
 from chatbot.knowledge.steps import Step
 from chatbot.vectors import Floats
 
@@ -19,7 +21,6 @@ WORD_TRAITS, MENTION_TRAITS, MATCHES = 4, 6, 7
 STEP_TRAITS = LINK_TRAITS + SHAPE_TRAITS + 15 + 2
 # The first two rows of a question's words stand for padding and for the masked mention.
 PADDING, MENTION, FIRST_WORD = 0, 1, 2
-_RELATION_WORDS = 6
 
 
 class Reply(IntEnum):
@@ -34,48 +35,59 @@ class Reply(IntEnum):
 
 
 def possible_replies(steps: Sequence[Step]) -> NDArray[np.bool_]:
-    rows = []
+    flags: list[bool] = []
     for step in steps:
         direct, named = not step.climb, bool(step.named)
         narrows = named and step.parent is not None
-        rows.append((direct, direct and step.complete, named, step.complete and not step.leads_on, narrows))
-    return np.array(rows, bool)
+        flags += (direct, direct and step.complete, named, step.complete and not step.leads_on, narrows)
+    return np.frombuffer(bytearray(flags), bool).reshape(-1, len(Reply))
 
 
 def encode(lexicon: Lexicon, question: Question, steps: Sequence[Step]) -> Inputs:
     """Every step's ancestors must be among `steps`."""
-    spans: dict[tuple[int, int], int] = {}
+    links: dict[Link, int] = {}
     labels: dict[tuple[object, int], int] = {}
     relations: list[Relation] = []
     rows: dict[Step | None, int] = {None: -1, **{step: row for row, step in enumerate(steps)}}
-    indexes, kinds, traits = [], [], []
+    numbers: list[int] = []
     for step in steps:
-        mention = spans.setdefault((step.link.start, step.link.end), len(spans))
-        relation = labels.setdefault((step.pack, step.relation), len(labels))
+        pack, parent = step.pack, step.parent
+        relation = labels.setdefault((pack, step.relation), len(labels))
         if relation == len(relations):
-            relations.append(lexicon.relation(step.pack.relations[step.relation]))
-        grandparent = step.parent.parent if step.parent else None
-        indexes.append((mention, relation, int(step.backward), rows[step.parent], rows[grandparent]))
-        kinds.append(lexicon.kind(step.pack.names[next(step.reach())[0]]))
-        traits.append(_step_traits(step, kinds[-1]))
+            relations.append(lexicon.relation(pack.relations[step.relation]))
+        link = links.setdefault(step.link, len(links))
+        numbers += (link, relation, step.backward, rows[parent], rows[parent and parent.parent])
+    indexes = np.array(numbers, np.int64).reshape(len(steps), -1)
+    link_traits = _floats([link.traits for link in links]).take(indexes[:, 0], 0)
+    spans: dict[tuple[int, int], int] = {}
+    mentions = np.array([spans.setdefault((link.start, link.end), len(spans)) for link in links])
+    indexes[:, 0] = mentions[indexes[:, 0]]
 
     inputs = _question_inputs(lexicon, question, list(spans))
-    inputs["steps"] = np.array(indexes, np.int64)
-    inputs["relations"] = np.array([relation.vector for relation in relations])
-    ends = [(relation.words[0].learned_id, relation.words[-1].learned_id) for relation in relations]
-    inputs["relation_ids"] = np.array(ends, np.int64)
-    inputs["kinds"] = np.array([kind.vector for kind in kinds])
+    inputs["steps"] = indexes
+    inputs["relations"] = _stacked([relation.vector for relation in relations])
+    inputs["relation_ids"] = np.array([relation.ends for relation in relations], np.int64)
+    inputs["kinds"], shapes = lexicon.kinds([step.pack.names[step.first] for step in steps])
     inputs["matches"], stated = _matches(question, steps, relations, inputs)
-    inputs["step_traits"] = np.concatenate([np.array(traits, np.float32), stated], axis=1)
+    own_traits = _floats([_step_traits(step) for step in steps])
+    inputs["step_traits"] = np.concatenate([link_traits, shapes, own_traits, stated], axis=1)
     return inputs
 
 
-def _step_traits(step: Step, kind: Kind) -> tuple[float, ...]:
-    parent, size = step.parent, step.size
+def _floats(rows: Sequence[Iterable[float]]) -> Floats:
+    """`struct` reads a mixture of flags and numbers several times faster than numpy does."""
+    values = [*chain.from_iterable(rows)]
+    return np.frombuffer(bytearray(struct.pack(f"{len(values)}f", *values)), "f4").reshape(len(rows), -1)
+
+
+def _stacked(vectors: Sequence[Floats]) -> Floats:
+    return np.concatenate(vectors).reshape(len(vectors), -1)
+
+
+def _step_traits(step: Step) -> tuple[float, ...]:
+    parent, size, rows = step.parent, step.size, step.pack.rows
     same = parent is not None and parent.pack is step.pack and parent.relation == step.relation
     return (
-        *step.link.traits,
-        *kind.shape,
         step.backward,
         parent is None,
         parent is not None and parent.parent is None,
@@ -83,9 +95,9 @@ def _step_traits(step: Step, kind: Kind) -> tuple[float, ...]:
         parent is not None and same and parent.backward != step.backward,
         parent is not None and same and parent.backward == step.backward,
         size == 1,
-        min(math.log(size), 4) / 2,
-        step.pack.rows[step.backward].single_share[step.relation],
-        step.pack.rows[not step.backward].single_share[step.relation],
+        0 if size == 1 else min(math.log(size), 4) / 2,
+        rows[step.backward].single_share[step.relation],
+        rows[not step.backward].single_share[step.relation],
         bool(step.named),
         max(other.coverage for other in step.named) if step.named else 0,
         bool(step.peers),
@@ -110,12 +122,12 @@ def _question_inputs(lexicon: Lexicon, question: Question, spans: Sequence[tuple
         for word, capital, typed in zip(words, capitals, question.typed, strict=True)
     ]
     return {
-        "words": np.array([lexicon.nothing] * FIRST_WORD + [word.vector for word in words]),
+        "words": _stacked([lexicon.nothing] * FIRST_WORD + [word.vector for word in words]),
         "word_ids": np.array([0] * FIRST_WORD + [word.learned_id for word in words], np.int64),
-        "word_traits": np.array([(0,) * WORD_TRAITS] * FIRST_WORD + word_traits, np.float32),
+        "word_traits": _floats([(0,) * WORD_TRAITS] * FIRST_WORD + word_traits),
         "slots": np.array(slots, np.int64),
-        "mentions": np.array([lexicon.blend(words[start:end]) for start, end in spans]),
-        "mention_traits": np.array(traits, np.float32),
+        "mentions": _stacked([lexicon.blend(words[start:end]) for start, end in spans]),
+        "mention_traits": _floats(traits),
     }
 
 
@@ -123,30 +135,27 @@ def _matches(
     question: Question, steps: Sequence[Step], relations: Sequence[Relation], inputs: Inputs
 ) -> tuple[Floats, Floats]:
     """How each word of the question matches each step, and how much of each relation the question states."""
-    words, of_step = inputs["words"], inputs["steps"][:, 1]
-    slots = inputs["slots"][inputs["steps"][:, 0]]  # [step, slot]
-    held = [word for relation in relations for word in relation.words]
-    places, weights, start = [], [], 0
-    for relation in relations:
-        count = len(relation.words)
-        places.append([*range(start, start + count)] + [start] * (_RELATION_WORDS - count))
-        weights.append([word.weight + 0.01 for word in relation.words] + [0] * (_RELATION_WORDS - count))
-        start += count
-    terms = np.array([-1] * FIRST_WORD + question.terms)
-    alike = np.array([word.vector for word in held]) @ words.T
-    same = np.array([word.term for word in held])[:, None] == terms
-    pairs = np.stack([alike, same], axis=2)[np.array(places)[of_step][:, :, None], slots[:, None, :]]
-    shares = np.array(weights, np.float32)[of_step]
-    stated = (pairs.max(axis=2) * shares[:, :, None]).sum(axis=1) / shares.sum(axis=1, keepdims=True)
+    words, mention, relation = inputs["words"], inputs["steps"][:, 0], inputs["steps"][:, 1]
+    _, held, terms, shares, _ = zip(*relations, strict=True)
+    starts = np.array([0, *accumulate(map(len, terms[:-1]))])
+    asked = np.array([-1] * FIRST_WORD + question.terms)
+    pairs = np.empty((len(words), 2, sum(map(len, terms))), np.float32)  # [word, alike or same, held word]
+    pairs[:, 0] = words @ np.concatenate(held).T
+    pairs[:, 1] = asked[:, None] == np.fromiter(chain.from_iterable(terms), np.int64)
+    best = pairs.take(inputs["slots"].T, 0).max(axis=0) * np.fromiter(chain.from_iterable(shares), "f4")
+    stated = np.add.reduceat(best, starts, axis=2)[mention, :, relation]
 
-    whole = np.zeros((len(steps), len(words), MATCHES), np.float32)
-    whole[:, :, 2] = (inputs["relations"] @ words.T)[of_step]
-    whole[:, :, 3] = inputs["kinds"] @ words.T
-    whole[:, :, 4] = inputs["word_traits"][:, 0]
+    by_relation = np.zeros((len(words), len(relations), MATCHES), np.float32)
+    by_relation[:, :, :2] = np.maximum.reduceat(pairs, starts, axis=2).swapaxes(1, 2)
+    by_relation[:, :, 2] = words @ inputs["relations"].T
+    by_relation[:, :, 4] = inputs["word_traits"][:, :1]
+    slots = inputs["slots"].take(mention, 0)  # [step, slot]
+    matches = by_relation.reshape(-1, MATCHES).take(slots * len(relations) + relation[:, None], 0)
+    matches[:, :, 3] = (inputs["kinds"] @ words.T)[np.arange(len(steps))[:, None], slots]
     for row, step in enumerate(steps):
         for other in step.peers:
-            place = slice(FIRST_WORD + other.start, FIRST_WORD + other.end)
-            whole[row, place, 5 if other in step.named else 6] = other.coverage
-    matches = whole[np.arange(len(steps))[:, None], slots]
-    matches[:, :, :2] = pairs.max(axis=1)
+            # The mention takes one slot, however many words it has.
+            shift = step.link.end - step.link.start - 1 if other.start > step.link.start else 0
+            place = slice(other.start - shift, other.end - shift)
+            matches[row, place, 5 if other in step.named else 6] = other.coverage
     return matches, stated

@@ -1,8 +1,9 @@
 """What the knowledge network knows of a word, a relation or a name before it reads a question."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from chatbot.vectors import Floats, Vectors
 _COMMONEST_PIECE = 1996
 _LOG_PIECES = math.log(28_600)
 _WORDS_OF_A_KIND = 4
+_HEAVIEST = 2.0
 SHAPE_TRAITS = 5
 
 
@@ -28,14 +30,12 @@ class Word(NamedTuple):
 
 class Relation(NamedTuple):
     vector: Floats
-    words: tuple[Word, ...]
-
-
-class Kind(NamedTuple):
-    """What sort of thing a name is: its meaning, and its shape."""
-
-    vector: Floats
-    shape: tuple[float, ...]
+    # For each of its words: the vector, the term, and the word's share of the relation's weight.
+    words: Floats
+    terms: tuple[int, ...]
+    shares: tuple[float, ...]
+    # The learned ids of its first and last word.
+    ends: tuple[int, int]
 
 
 class Lexicon:
@@ -43,38 +43,69 @@ class Lexicon:
 
     def __init__(self, vectors: Vectors, vocabulary: Sequence[str], cached: int = 20_000) -> None:
         self._vectors = vectors
+        self._wordpiece = vectors.tokenizer.model
         self._learned = {word: number for number, word in enumerate(vocabulary, 1)}
         self.nothing = np.zeros_like(vectors.rows([0])[0])
         self.word = lru_cache(cached)(self._word)
         self.relation = lru_cache(cached)(self._relation)
-        self.kind = lru_cache(cached)(self._kind)
+        self._pieces = lru_cache(cached)(self._cut)
+        self._kinds: dict[str, bytes] = {}
+        self._most_kinds = cached
         self.respelt = lru_cache(64)(self._respelt)
 
     def blend(self, words: Sequence[Word]) -> Floats:
         if len(words) < 2:
             return words[0].vector if words else self.nothing
         return _unit(
-            np.dot(np.array([word.weight for word in words], "f4"), [word.vector for word in words])
+            np.array([word.weight for word in words], "f4").dot(np.array([word.vector for word in words]))
         )[0]
 
+    def kinds(self, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """What sort of thing each name is: its meaning, and its shape."""
+        if len(self._kinds) > self._most_kinds:
+            self._kinds = {}
+        known = self._kinds
+        if new := [name for name in names if name not in known]:
+            known.update(zip(new, map(np.ndarray.tobytes, self._new_kinds(new)), strict=True))
+        rows = np.frombuffer(bytearray().join(map(known.__getitem__, names)), "f4").reshape(len(names), -1)
+        return rows[:, :-SHAPE_TRAITS].copy(), rows[:, -SHAPE_TRAITS:]
+
+    def _new_kinds(self, names: Sequence[str]) -> Floats:
+        """A large pack brings dozens of new names to each question, so they are blended all at once."""
+        spellings, shapes = [], []
+        for name in names:
+            words = split(name[:200].lower())
+            digits = sum([word[0].isdigit() for word in words]) / (len(words) or 1)
+            year = len(name) == 4 and "1000" <= name <= "2100"
+            shapes.append((digits, year, name[:1].isupper(), len(words) == 1, min(len(words), 8) / 4))
+            spellings.append([*map(self._pieces, words[:_WORDS_OF_A_KIND])])
+        pieces = [*chain.from_iterable(spellings)]
+        vectors = _sums(self._vectors.rows(np.fromiter(chain.from_iterable(pieces), np.int64)), pieces)
+        vectors *= _HEAVIEST / np.maximum(_lengths(vectors), _HEAVIEST)
+        blends = _sums(vectors, spellings)
+        blends *= 1 / (_lengths(blends) + 1e-9)
+        return np.concatenate([blends, np.array(shapes, "f4")], axis=1)
+
+    def _cut(self, word: str) -> tuple[int, ...]:
+        if not (word.isascii() and word.isalnum()):
+            return tuple(self._vectors.pieces(word))
+        # Such a word needs no cleaning or splitting, which take most of the tokenizer's time.
+        return tuple([piece.id for piece in self._wordpiece.tokenize(word.lower())])
+
     def _word(self, word: str) -> Word:
-        pieces = self._vectors.pieces(word)
+        pieces = self._pieces(word)
         rarity = 1.0
         if len(pieces) == 1 and word.isascii() and not word.isdigit():
             rarity = math.log(max(1, pieces[0] - _COMMONEST_PIECE)) / _LOG_PIECES
-        vector, weight = _unit(self._vectors.rows(pieces).sum(axis=0))
-        return Word(terms_of([word])[0], vector, min(weight, 2.0), rarity, self._learned.get(word, 0))
+        vector, weight = _unit(np.add.reduce(self._vectors.rows(np.array(pieces, np.int64))))
+        return Word(terms_of([word])[0], vector, min(weight, _HEAVIEST), rarity, self._learned.get(word, 0))
 
     def _relation(self, relation: str) -> Relation:
-        words = tuple(map(self.word, relation_words(relation) or ["of"]))
-        return Relation(self.blend(words), words)
-
-    def _kind(self, name: str) -> Kind:
-        words = split(name[:200].lower())
-        digits = sum(word[0].isdigit() for word in words) / max(1, len(words))
-        year = len(name) == 4 and "1000" <= name <= "2100"
-        shape = (digits, year, name[:1].isupper(), len(words) == 1, min(len(words), 8) / 4)
-        return Kind(self.blend([self.word(word) for word in words[:_WORDS_OF_A_KIND]]), shape)
+        words = [self.word(word) for word in relation_words(relation) or ["of"]]
+        terms, vectors, weights, _, learned = zip(*words, strict=True)
+        total = sum(weights) + 0.01 * len(words)
+        shares = tuple([(weight + 0.01) / total for weight in weights])
+        return Relation(self.blend(words), np.array(vectors), terms, shares, (learned[0], learned[-1]))
 
     def _respelt(self, word: str) -> list[int]:
         return list(dict.fromkeys(terms_of(respellings(word))))
@@ -82,7 +113,26 @@ class Lexicon:
 
 def _unit(vector: Floats) -> tuple[Floats, float]:
     length = math.sqrt(vector.dot(vector))
-    return vector * np.float32(1 / (length + 1e-9)), length
+    return vector * (1 / (length + 1e-9)), length
+
+
+def _lengths(rows: Floats) -> Floats:
+    lengths: Floats = np.sqrt(np.vecdot(rows, rows))[:, None]
+    return lengths
+
+
+def _sums(rows: Floats, groups: Sequence[Sized]) -> Floats:
+    """Adds up as many rows in turn as each group has members. `np.add.reduceat` is slow on wide rows."""
+    sizes = np.fromiter(map(len, groups), np.int64)
+    if not len(rows):
+        return np.zeros((len(groups), rows.shape[1]), np.float32)
+    firsts = sizes.cumsum() - sizes
+    sums: Floats = rows.take(firsts, 0, mode="clip")
+    sums[sizes == 0] = 0
+    for at in range(1, sizes.max()):
+        longer = (sizes > at).nonzero()[0]
+        sums[longer] += rows.take(firsts[longer] + at, 0)
+    return sums
 
 
 class Question:

@@ -7,6 +7,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
@@ -57,6 +58,10 @@ class Added:
 
 def _silent(task: str, done: int, total: int) -> None:
     pass
+
+
+# Every question asks for the packs' paths, which are slow to join and to hash anew.
+_within = lru_cache(256)(Path.joinpath)
 
 
 class Library:
@@ -169,7 +174,9 @@ class Library:
 
     def _paths(self, files: set[str]) -> dict[str, Path]:
         own = {
-            file.removesuffix(".pack"): self.folder / file for file in sorted(files) if file.endswith(".pack")
+            file.removesuffix(".pack"): _within(self.folder, file)
+            for file in sorted(files)
+            if file.endswith(".pack")
         }
         return {STARTER: STARTER_PACK, **own}
 

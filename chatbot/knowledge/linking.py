@@ -39,8 +39,11 @@ class Link:
         return self.start < other.end and other.start < self.end
 
     def lies_within(self, other: "Link") -> bool:
-        longer = other.end - other.start > self.end - self.start
-        return longer and other.start <= self.start and self.end <= other.end
+        return (
+            other.start <= self.start
+            and self.end <= other.end
+            and other.end - other.start > self.end - self.start
+        )
 
 
 def find_links(lexicon: Lexicon, question: Question, packs: Sequence[Pack]) -> list[Link]:
@@ -49,12 +52,13 @@ def find_links(lexicon: Lexicon, question: Question, packs: Sequence[Pack]) -> l
     links = [
         link for pack in packs for part in parts for link in _Linker(lexicon, question, pack, part).links()
     ]
+    most_promise = max((link.promise for link in links), default=0)
     for link in links:
-        link.traits = _traits(question, link, links)
+        link.traits = _traits(question, link, links, most_promise)
     return links
 
 
-def _traits(question: Question, link: Link, links: Sequence[Link]) -> tuple[float, ...]:
+def _traits(question: Question, link: Link, links: Sequence[Link], most_promise: float) -> tuple[float, ...]:
     name, typed = link.pack.names[link.name], question.typed[link.start : link.end]
     words = split(name)
     around = [other for other in links if link.lies_within(other)]
@@ -74,7 +78,7 @@ def _traits(question: Question, link: Link, links: Sequence[Link]) -> tuple[floa
         min(math.log(link.pack.degree(link.entity)), 4) / 2,
         any(other.coverage == 1 and not other.respelt for other in around),
         max((other.coverage for other in around), default=0),
-        link.promise / (max(other.promise for other in links) + 1e-6),
+        link.promise / (most_promise + 1e-6),
         # A name in a small table is likelier to be meant than one among millions.
         max(0, 1 - math.log(max(link.pack.facts, 300) / 300) / 4),
     )
@@ -135,7 +139,8 @@ class _Linker:
             spelt = {name: name_words(self.pack.names[name].lower()) for name in names[:12].tolist()}
             likeliest = sorted(spelt, key=lambda name: spelt[name] != typed)[:_NAMESAKES]
             for rank, name in enumerate(likeliest):
-                if sorted(self.lexicon.word(word).term for word in spelt[name]) == wanted:
+                as_typed = spelt[name] == typed and respelt is None
+                if as_typed or sorted(self.lexicon.word(word).term for word in spelt[name]) == wanted:
                     # "Snakes", met only as what eagles eat, is no rival to "snake".
                     rivals = sum(
                         spelt[other] == spelt[name] or self.pack.rows[0].count(self.pack.entity_of(other)) > 0

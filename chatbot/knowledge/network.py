@@ -3,9 +3,9 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _BEAM = 3
 _LEAST_GO_ON = math.log(0.1)
 _WIDEST_MARGIN = 4.0
 _HOPELESS = 0.1
+_REPLIES = tuple(Reply)
 
 
 class Shelf(Protocol):
@@ -33,8 +34,7 @@ class Shelf(Protocol):
         """The packs to answer from, as they are now."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """One use of one path. The score is its log odds against "no path answers this"."""
 
     step: Step
@@ -84,14 +84,16 @@ class KnowledgeNetwork:
             outputs = self._graph.run(["scores", "go_on"], encode(self._lexicon, read, ancestors + steps))
             scores, go_on = (output[len(ancestors) :] for output in outputs)
             scores = np.where(possible_replies(steps), scores, -np.inf)
-            replies = [Reply(reply) for reply in scores.argmax(axis=1).tolist()]
+            replies = [_REPLIES[reply] for reply in scores.argmax(axis=1).tolist()]
             readings += map(Reading, steps, replies, scores.max(axis=1).tolist())
-            beam = [steps[row] for row in np.argsort(-go_on)[:_BEAM] if go_on[row] > _LEAST_GO_ON]
+            beam = []
+            if go_on.max() > _LEAST_GO_ON:
+                beam = [steps[row] for row in np.argsort(-go_on)[:_BEAM] if go_on[row] > _LEAST_GO_ON]
             ancestors += beam
             steps = (
                 [step for parent in beam for step in stepper.next_steps(parent)] if hop < MOST_HOPS else []
             )
-        return sorted(readings, key=lambda reading: -reading.score)
+        return sorted(readings, key=attrgetter("score"), reverse=True)
 
     def _propose(self, question: str, entity: str) -> Proposal:
         try:

@@ -1,9 +1,8 @@
 """A read-only pack of triples: sparse rows in both directions, and hashed indexes of the names."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +11,8 @@ from chatbot.knowledge.packfile import Arrays, map_arrays
 
 Ids = NDArray[np.uint32]
 _LONG_RUN = 200
+# Reading so many rows takes as long as one binary search.
+_ROWS_PER_SEARCH = 12
 
 
 class Texts:
@@ -53,7 +54,7 @@ class Rows:
         self.starts = arrays[f"{name}.starts"].data
         self.relations = arrays[f"{name}.relations"].data
         self.targets = arrays[f"{name}.targets"].data
-        self.single_share: NDArray[Any] = arrays[f"{name}.single_share"]
+        self.single_share = arrays[f"{name}.single_share"].data
 
     def count(self, entity: int) -> int:
         return self.starts[entity + 1] - self.starts[entity]
@@ -62,15 +63,26 @@ class Rows:
         """The rows that hold the entity's facts of one relation."""
         end = self.starts[entity + 1]
         start = bisect_left(self.relations, relation, self.starts[entity], end)
+        if start == end or self.relations[start] != relation:
+            return range(start, start)
         return range(start, bisect_right(self.relations, relation, start, end))
 
     def runs(self, entity: int) -> Iterator[tuple[int, range]]:
-        start, end = self.starts[entity], self.starts[entity + 1]
+        relations, start, end = self.relations, self.starts[entity], self.starts[entity + 1]
         while start < end:
-            relation = self.relations[start]
-            stop = bisect_right(self.relations, relation, start, end)
+            relation, stop = relations[start], start + 1
+            if stop < end and relations[stop] == relation:
+                stop = bisect_right(relations, relation, stop, end)
             yield relation, range(start, stop)
             start = stop
+
+    def held(self, entity: int, relations: Collection[int]) -> Iterable[int]:
+        """Those of the relations that the entity has facts of."""
+        own = self.relations[self.starts[entity] : self.starts[entity + 1]]
+        if len(own) <= _ROWS_PER_SEARCH * len(relations):
+            return set(own).intersection(relations)
+        last = len(own) - 1
+        return [relation for relation in relations if own[bisect_left(own, relation, 0, last)] == relation]
 
     def reached(self, run: range) -> Iterable[int]:
         return self.targets[run.start : run.stop]

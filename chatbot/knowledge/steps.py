@@ -1,9 +1,8 @@
 """The hops that the packs offer from an entity. A step and its ancestors form a path to be scored."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
-from typing import NamedTuple
 
 from chatbot.knowledge.lexicon import Question
 from chatbot.knowledge.linking import Link
@@ -19,7 +18,8 @@ _WIDEST_HOP, _WIDEST_CROSSING, _MOST_REACHED = 200, 3, 2000
 _LONGEST_CLIMB, _WIDEST_CLIMB = 14, 6
 
 
-class Run(NamedTuple):
+@dataclass(slots=True)
+class Run:
     """The rows of one entity's facts. `via` is that entity's id in the pack of the step before."""
 
     via: int
@@ -35,25 +35,24 @@ class Step:
     relation: int
     backward: bool
     runs: list[Run]
+    # How many facts the runs hold, and the first entity that they reach.
+    size: int
+    first: int
     # False when a limit cut the search short, so that more answers may exist.
     complete: bool = True
     # A path that comes back to where it began seldom answers anything, so that entity is left out.
     left_out: int = -1
     # The question's other links that this step reaches, and those that its relation reaches from elsewhere.
-    named: list[Link] = field(default_factory=list)
-    peers: list[Link] = field(default_factory=list)
+    named: tuple[Link, ...] = ()
+    peers: tuple[Link, ...] = ()
     # The entities on the way, when a named link is reached only by following the relation again and again.
-    climb: list[int] = field(default_factory=list)
+    climb: Sequence[int] = ()
     # Such a climb begins with this hop, which therefore does not speak against the named link.
     leads_on: bool = False
 
     @property
     def path(self) -> list["Step"]:
         return [*self.parent.path, self] if self.parent else [self]
-
-    @property
-    def size(self) -> int:
-        return sum(len(run.rows) for run in self.runs)
 
     def reach(self) -> Iterator[tuple[int, Run]]:
         for run in self.runs:
@@ -102,23 +101,36 @@ class Stepper:
     def _steps(
         self, link: Link, parent: Step | None, pack: Pack, sources: dict[int, int], complete: bool
     ) -> list[Step]:
-        steps = []
+        steps: list[Step] = []
         others = [other for other in self._links if other.pack is pack and not other.overlaps(link)]
         minor = parent is None and link.promise < self._least_major and self._question.given_from is None
         for backward in (False, True):
-            reachable = [other for other in others if pack.rows[not backward].count(other.entity)]
             grouped: dict[int, list[Run]] = {}
             for via, source in sources.items():
                 for relation, rows in self._runs(pack, source, backward, minor):
                     grouped.setdefault(relation, []).append(Run(via, source, rows))
-            for relation in self._worth_scoring(pack, grouped):
-                step = Step(link, parent, pack, relation, backward, grouped[relation], complete)
-                if parent and pack is link.pack and (step.size > 1 or relation == parent.relation):
+            if not grouped:
+                continue
+            relations, targets = self._worth_scoring(pack, grouped), pack.rows[backward].targets
+            peers: dict[int, list[Link]] = {}
+            for other in others:
+                for relation in pack.rows[not backward].held(other.entity, relations):
+                    peers.setdefault(relation, []).append(other)
+            for relation in relations:
+                runs = grouped[relation]
+                size = sum([len(run.rows) for run in runs]) if parent else len(runs[0].rows)
+                first = targets[runs[0].rows.start]
+                step = Step(link, parent, pack, relation, backward, runs, size, first, complete)
+                if parent and pack is link.pack and (size > 1 or relation == parent.relation):
                     step.left_out = link.entity
-                    if not next(step.reach(), None):
+                    if not (reached := next(step.reach(), None)):
                         continue
-                _relate(step, reachable)
-                steps += [step, *_climbed(step)]
+                    step.first = reached[0]
+                steps.append(step)
+                if relation in peers:
+                    step.peers = tuple(peers[relation])
+                    step.named = tuple([other for other in step.peers if _is_reached(step, other)])
+                    steps += _climbed(step)
         return steps
 
     def _runs(self, pack: Pack, entity: int, backward: bool, minor: bool) -> list[tuple[int, range]]:
@@ -133,9 +145,10 @@ class Stepper:
 
     def _worth_scoring(self, pack: Pack, grouped: dict[int, list[Run]]) -> list[int]:
         relations = sorted(grouped)
-        rarer = relations[_HUB:]
-        worded = set(self._worded_like_question(pack)) if rarer else set()
-        return relations[:_HUB] + [relation for relation in rarer if relation in worded]
+        if len(relations) <= _HUB:
+            return relations
+        worded = set(self._worded_like_question(pack))
+        return relations[:_HUB] + [relation for relation in relations[_HUB:] if relation in worded]
 
     def _worded_like_question(self, pack: Pack) -> list[int]:
         if pack not in self._worded:
@@ -155,23 +168,18 @@ def _twin(name: str, pack: Pack) -> list[int]:
     return [pack.entity_of(other) for other in names if pack.names[other] == name][:1]
 
 
-def _relate(step: Step, others: Sequence[Link]) -> None:
+def _is_reached(step: Step, other: Link) -> bool:
+    if step.parent is None and step.size == 1:
+        return step.first == other.entity
     opposite = step.pack.rows[not step.backward]
-    for other in others:
-        if not (run := opposite.run(other.entity, step.relation)):
-            continue
-        step.peers.append(other)
-        if step.parent is None and len(run) < step.size:
-            is_reached = opposite.reaches(run, step.link.entity)
-        else:
-            is_reached = other.entity != step.left_out and any(step.runs_to(other.entity))
-        if is_reached:
-            step.named.append(other)
+    if step.parent is None and len(run := opposite.run(other.entity, step.relation)) < step.size:
+        return opposite.reaches(run, step.link.entity)
+    return other.entity != step.left_out and any(step.runs_to(other.entity))
 
 
 def _climbed(step: Step) -> list[Step]:
     """A whale is a cetacean, which is in the end a mammal. The model learns which relations allow this."""
-    if step.named or step.parent or step.backward or not step.peers:
+    if step.named or step.parent or step.backward:
         return []
     rows = step.pack.rows[0]
     goals = {peer.entity: peer for peer in step.peers}
@@ -186,6 +194,7 @@ def _climbed(step: Step) -> list[Step]:
                     reached.append(target)
                     if target in goals:
                         step.leads_on = True
-                        return [replace(step, named=[goals[target]], climb=trails[target])]
-        level = reached
+                        return [replace(step, named=(goals[target],), climb=trails[target])]
+        if not (level := reached):
+            break
     return []
