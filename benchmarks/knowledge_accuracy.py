@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from knowledge_common import Shelf, answers_case, simple_test
+from knowledge_common import Shelf
 from knowledge_search import as_sentence, index_facts, search
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
@@ -23,6 +23,7 @@ from chatbot.proposal import Proposal
 from chatbot.scenarios import read_scenario
 from chatbot.training.knowledge import public
 from chatbot.training.knowledge.examples import Case
+from chatbot.training.knowledge.held_out import answers_case, simple_test
 
 LEAST_CONFIDENCE = 0.5
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"

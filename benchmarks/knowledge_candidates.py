@@ -7,128 +7,18 @@ embedded as bags of words, and compared by a dot product.
 """
 
 import argparse
-import random
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
-from knowledge_common import Shelf, answers_case, simple_test
-from knowledge_search import Triple
-from numpy.typing import NDArray
-from torch.nn import functional
+from knowledge_common import Shelf
 
-from chatbot.knowledge.lexicon import Lexicon
 from chatbot.knowledge.network import KnowledgeNetwork
-from chatbot.knowledge.words import split
-from chatbot.training.knowledge import public
-from chatbot.vectors import Floats, shipped_vectors
-
-WIDTH, CLUSTERS, EPOCHS, BATCH = 128, 1000, 3, 128
-Ids = NDArray[np.int64]
-
-
-class Memory:
-    """Each fact as three bags of words, filed under its words and under their clusters."""
-
-    def __init__(self, facts: Sequence[Triple]) -> None:
-        self.lexicon = Lexicon(shipped_vectors(), [], cached=500_000)
-        texts = {text: number for number, text in enumerate(dict.fromkeys(t for fact in facts for t in fact))}
-        self.parts = np.array([[texts[text] for text in fact] for fact in facts])
-        self.bags = np.array([self.bag(text) for text in texts])
-        self.words = [self.words_of(text) for text in texts]
-        holding: dict[str, list[int]] = defaultdict(list)
-        for number, words in enumerate(self.words):
-            for word in words:
-                holding[word].append(number)
-        self.texts_with = {word: np.array(numbers) for word, numbers in holding.items()}
-        self.lengths = np.array([len(words) or 1 for words in self.words], np.float32)
-        vectors = np.array([self.lexicon.word(word).vector for word in holding])
-        self.centres = _cluster(vectors)
-        cluster_of = dict(zip(holding, (vectors @ self.centres.T).argmax(1).tolist(), strict=True))
-        by_word: dict[object, list[int]] = defaultdict(list)
-        for number, parts in enumerate(self.parts.tolist()):
-            words = set().union(*(self.words[part] for part in parts))
-            for key in (*words, *{cluster_of[word] for word in words}):
-                by_word[key].append(number)
-        self.buckets = {key: np.array(numbers) for key, numbers in by_word.items()}
-
-    def words_of(self, text: str) -> set[str]:
-        return set(split(text.lower()))
-
-    def bag(self, text: str) -> Floats:
-        return self.lexicon.blend([self.lexicon.word(word) for word in split(text.lower())])
-
-    def matches(self, question: str, facts: Ids) -> Floats:
-        """For each part of each fact, how many of its words the question holds, and what share."""
-        shared = np.zeros(len(self.bags), np.float32)
-        for word in self.words_of(question) & self.texts_with.keys():
-            shared[self.texts_with[word]] += 1
-        parts = self.parts[facts]
-        return np.concatenate([shared[parts], shared[parts] / self.lengths[parts]], axis=1)
-
-    def everything(self, question: str) -> Ids:
-        return np.arange(len(self.parts))
-
-    def by_words(self, question: str) -> Ids:
-        return self._filed_under([*self.words_of(question)])
-
-    def by_clusters(self, question: str) -> Ids:
-        vectors = np.array([self.lexicon.word(word).vector for word in self.words_of(question)])
-        return self._filed_under((vectors @ self.centres.T).argmax(1).tolist())
-
-    def _filed_under(self, keys: Sequence[object]) -> Ids:
-        found = np.zeros(len(self.parts), bool)
-        for key in keys:
-            found[self.buckets.get(key, [])] = True
-        return np.flatnonzero(found)
-
-
-def _cluster(vectors: Floats) -> Floats:
-    centres: Floats = vectors[np.random.default_rng(0).choice(len(vectors), CLUSTERS, replace=False)]
-    for _ in range(4):
-        np.add.at(centres, (vectors @ centres.T).argmax(1), vectors)
-        centres /= np.linalg.norm(centres, axis=1, keepdims=True) + 1e-9
-    return centres
-
-
-class PaperScorer:
-    def __init__(self, memory: Memory, questions: Sequence[tuple[str, int]], match: bool) -> None:
-        """Each question comes with its fact. The wrong ones are the batch's, and the next in the memory."""
-        torch.manual_seed(0)
-        self.memory, self.match = memory, match
-        start = torch.linalg.qr(torch.randn(memory.bags.shape[1], WIDTH)).Q * 3
-        maps = torch.nn.Parameter(start.repeat(4, 1, 1))  # question, subject, relation, object
-        weights = torch.nn.Parameter(torch.zeros(6))
-        optimiser = torch.optim.Adam([maps], 0.01)
-        optimiser.add_param_group({"params": [weights], "lr": 0.05})
-        asked = torch.from_numpy(np.array([memory.bag(text) for text, _ in questions]))
-        for _ in range(EPOCHS):
-            for rows in torch.split(torch.randperm(len(questions)), BATCH):
-                right = np.array([questions[row][1] for row in rows.tolist()])
-                facts = np.concatenate([right, right - 1, (right + 1) % len(memory.parts)])
-                embedded = torch.einsum(
-                    "fpv,pvw->fw", torch.from_numpy(memory.bags[memory.parts[facts]]), maps[1:]
-                )
-                scores = asked[rows] @ maps[0] @ embedded.T
-                if match:
-                    found = np.array([memory.matches(questions[row][0], facts) for row in rows.tolist()])
-                    scores = scores + torch.from_numpy(found) @ weights
-                optimiser.zero_grad()
-                torch.autograd.backward(functional.cross_entropy(scores, torch.arange(len(rows))))
-                optimiser.step()
-        self.maps, self.weights = maps.detach().numpy(), weights.detach().numpy()
-        self.facts = np.sum([(memory.bags @ self.maps[p + 1])[memory.parts[:, p]] for p in range(3)], axis=0)
-
-    def best(self, question: str, facts: Ids) -> int:
-        embedded = self.facts if len(facts) == len(self.facts) else self.facts[facts]
-        scores = embedded @ (self.memory.bag(question) @ self.maps[0])
-        if self.match:
-            scores += self.memory.matches(question, facts) @ self.weights
-        return int(facts[scores.argmax()]) if len(facts) else 0
+from chatbot.papers.large_scale import Benchmark, Ids, PaperScorer, Triple
+from chatbot.training.knowledge.held_out import answers_case
 
 
 def main() -> None:
@@ -137,16 +27,8 @@ def main() -> None:
     data = parser.parse_args().data
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        cases = simple_test(data, Path(folder, "simple.pack"), 400)
-        pack = cases[0].packs[0]
-        facts: list[Triple] = list(pack.triples())
-        numbers, memory = {fact: number for number, fact in enumerate(facts)}, Memory(facts)
-        training = [
-            (asked.question, numbers[fact])
-            for asked in random.Random(0).sample(public.simple_questions(data), 15_000)
-            if (fact := (asked.subject, asked.relation, asked.answer)[:: -1 if asked.backward else 1])
-            in numbers
-        ]
+        benchmark = Benchmark(data, Path(folder))
+        cases, facts = benchmark.cases, benchmark.facts
 
         def measure(name: str, answer: Callable[[str], tuple[Sequence[str], int]]) -> None:
             start = time.process_time()
@@ -158,14 +40,9 @@ def main() -> None:
 
         print(f"{len(facts):,} facts, {len(cases)} questions\n")
         print("| Candidates | Scorer | Right | Candidates scored | Mean CPU time |\n|---|---|--:|--:|--:|")
-        ways = {
-            "All facts": memory.everything,
-            "Word hashing": memory.by_words,
-            "Cluster hashing": memory.by_clusters,
-        }
         for match in (False, True):
-            scorer = PaperScorer(memory, training, match)
-            for name, way in ways.items():
+            scorer = PaperScorer(benchmark.memory, benchmark.training, match)
+            for name, way in benchmark.finders.items():
 
                 def by_paper(
                     question: str, way: Callable[[str], Ids] = way, scorer: PaperScorer = scorer
@@ -173,7 +50,7 @@ def main() -> None:
                     return facts[scorer.best(question, found := way(question))], len(found)
 
                 measure(f"{name} | embedding{' and match features' if match else ''}", by_paper)
-        network = KnowledgeNetwork(Shelf(pack))
+        network = KnowledgeNetwork(Shelf(benchmark.pack))
 
         def by_linking(question: str) -> tuple[Triple, int]:
             readings = network.rank(question)

@@ -99,7 +99,7 @@ def measure_questions(
     name: str, ranked: Callable[[str], Sequence[Sequence[str]]], cases: Sequence["Case"]
 ) -> None:
     """The first tenth of the questions warm up, and are not counted. No question is asked twice."""
-    from knowledge_common import answers_case
+    from chatbot.training.knowledge.held_out import answers_case
 
     rows = []
     for case in cases:
@@ -161,7 +161,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the builds, or to find them")
     arguments = parser.parse_args()
     # Imported here, so that the processes that build do not load torch.
-    from knowledge_common import simple_test
+    from chatbot.training.knowledge.held_out import simple_test
 
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = arguments.keep or Path(scratch)

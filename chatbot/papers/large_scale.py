@@ -43,7 +43,7 @@ class Memory:
         self.words = [self.words_of(text) for text in texts]
         holding: dict[str, list[int]] = defaultdict(list)
         for number, words in enumerate(self.words):
-            for word in words:
+            for word in sorted(words):  # A set's order would give each run other clusters.
                 holding[word].append(number)
         self.texts_with = {word: np.array(numbers) for word, numbers in holding.items()}
         self.lengths = np.array([len(words) or 1 for words in self.words], np.float32)

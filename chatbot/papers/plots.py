@@ -34,7 +34,7 @@ def hop_attention(runs: dict[int, Run], path: Path) -> None:
     for hops, run in runs.items():
         curves.plot(range(1, len(run.curve) + 1), run.curve, label=f"hops: {hops}")
     curves.set(xlabel="epoch", ylabel="test accuracy (%)", ylim=(0, 102))
-    curves.legend()
+    curves.legend(loc="center right")
     deepest = runs[max(runs)]
     for axes, story, attention in zip(maps, deepest.stories, deepest.attention, strict=False):
         image = axes.imshow(attention.T.tolist(), cmap="Blues", vmin=0, vmax=1, aspect="auto")

@@ -12,6 +12,8 @@ from chatbot.papers.trials import MEMNNS, Segmented, Trial
 HARDEST = Task(5, objects=True)
 BEST = "memnn-k2-time"
 BASELINES = {"rnn": recurrent.Settings("rnn"), "lstm": recurrent.Settings("lstm")}
+# An R learns the room at once, and needs the longer run to name the right subject too.
+RESPONDERS = {name: replace(settings, steps=2500, rate=0.005) for name, settings in BASELINES.items()}
 
 # The published accuracies, in the order of the models or of the training sizes.
 TABLE3_MODELS = (*BASELINES, *MEMNNS)
@@ -102,7 +104,7 @@ def table6(seed: int) -> Iterator[Cell]:
     for name, (alone, with_memory) in progress(TABLE6.items(), f"Seed {seed}, networks"):
         yield Cell(HARDEST.name, name, trial.baseline_accuracy(BASELINES[name], sentences=True), alone)
         yield Cell(
-            HARDEST.name, f"memnn-{name}", trial.sentence_accuracy(memory, BASELINES[name]), with_memory
+            HARDEST.name, f"memnn-{name}", trial.sentence_accuracy(memory, RESPONDERS[name]), with_memory
         )
 
 

@@ -1,10 +1,10 @@
 """The two-hop demonstration: a plain MemN2N at 1, 2 and 3 hops on "who took it, and where did they go?".
 
 The task and the published figures are those of Zhenchong Li's notebook (ZhenchongLi/sutskever-30-reading):
-bags of words, no position or temporal encoding, shared tables, Adam, no linear start.
+bags of words, no position or temporal encoding, Adam.
 
-One departure: the next u is H u + o, as in the paper's layer-wise tying. The notebook has u + o, with which
-(`hop_map=False`) three hops stalled here far below its figure.
+Departures: adjacent tying and a short linear start. With the notebook's shared tables and no linear start
+(`tying="layer-wise", hop_map=False, linear_epochs=0`), three hops stalled here far below its figure.
 """
 
 import random
@@ -25,10 +25,9 @@ PLAIN = memn2n.Settings(
     dimensions=32,
     position_encoding=False,
     temporal_encoding=False,
-    tying="layer-wise",
     empty_memories=0,
-    linear_epochs=0,
-    epochs=40,
+    linear_epochs=3,
+    epochs=20,
     slots=7,
     optimiser="adam",
     rate=0.01,

@@ -28,11 +28,11 @@ def test_table3_prints_a_line_for_each_cell(run, small):
 
 
 def test_one_hop_cannot_chain_and_three_find_both_facts(run, tmp_path, monkeypatch):
-    monkeypatch.setattr(two_hops, "PLAIN", replace(two_hops.PLAIN, epochs=10))
+    monkeypatch.setattr(two_hops, "PLAIN", replace(two_hops.PLAIN, epochs=6))
     cells = run("paper", "hops", "--seed", 100, "--plot", tmp_path / "hops.png")
     figures = {(cell["column"], cell["model"]): cell["accuracy"] for cell in cells}
     assert figures["answers", "memn2n-k1"] < 45
-    for column in ("answers", "hop 1 lands on the right took fact", "hop 2 lands on the right went fact"):
+    for column in ("answers", "hop 1 lands on the right took fact", "hop 3 lands on the right went fact"):
         assert figures[column, "memn2n-k3"] >= 97
     assert (tmp_path / "hops.png").read_bytes().startswith(b"\x89PNG")
 
