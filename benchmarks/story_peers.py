@@ -49,7 +49,7 @@ def our_trials(folder: Path) -> Iterator[Trial]:
                         facts = [fact.text for fact in playback.chat.facts()]
                         given = outcome.answer
                         question = given.question if given else outcome.step.message
-                        yield Trial(outcome.step, facts, question, given and given.answer, seconds)
+                        yield Trial(outcome.step, facts, question, given.answer if given else None, seconds)
 
 
 def language_model(name: str, loader: Any) -> Peer:

@@ -40,6 +40,7 @@ def story_signals(story: Proposal, knowledge: Proposal) -> dict[str, float]:
         "first support": _log_odds(story.supports[0].score),
         "weakest support": _log_odds(min(fact.score for fact in story.supports)),
         "runner-up": max(passed_over, default=0.0),
+        "length": math.log(len(story.supports[0].text.split()) / 10),  # prose is harder than notes
         "knowledge": knowledge.confidence,
     }
 

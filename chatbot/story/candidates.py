@@ -138,7 +138,7 @@ class Finder:
 
     def _salience_of(self, word: str) -> float:
         length = float(np.linalg.norm(self._vectors.rows(self._vectors.pieces(word)).sum(axis=0)))
-        return min(max(length, 0.2), 1.0) ** 0.5
+        return math.sqrt(min(max(length, 0.2), 1.0))
 
     @cached_property
     def _directions(self) -> Floats:
@@ -150,4 +150,4 @@ class Finder:
         """The terms of the words nearest in meaning."""
         nearest = np.argpartition(-(self._directions @ self._embed(word)), 12)[:12]
         pieces = (self._vectors.tokenizer.id_to_token(piece) for piece in nearest.tolist())
-        return [term_of(piece) for piece in pieces if piece.isalpha()]
+        return [term_of(piece) for piece in pieces if piece and piece.isalpha()]

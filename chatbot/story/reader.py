@@ -23,7 +23,9 @@ class Reading:
 
 
 def _text(passage: Passage, first: int, last: int) -> str:
-    return passage.texts[passage.owner[first]][passage.offsets[first][0] : passage.offsets[last][1]].strip()
+    return passage.texts[int(passage.owner[first])][
+        passage.offsets[first][0] : passage.offsets[last][1]
+    ].strip()
 
 
 def _span_scores(passage: Passage, starts: Floats, ends: Floats) -> Floats:

@@ -40,7 +40,9 @@ def _teach(teacher: torch.nn.Module, texts: list[list[int]]) -> torch.Tensor:
     """The teacher's vector for each text; texts of one length share a batch, so none is padded."""
     found = torch.zeros(len(texts), 384)
     for length in tqdm(sorted({len(text) for text in texts}), desc="teacher"):
-        for rows in torch.tensor([n for n, text in enumerate(texts) if len(text) == length]).split(256):
+        for rows in torch.split(
+            torch.tensor([n for n, text in enumerate(texts) if len(text) == length]), 256
+        ):
             batch = torch.tensor([[101, *texts[row], 102] for row in rows.tolist()])
             found[rows] = teacher(batch).last_hidden_state.mean(1).float()
     return functional.normalize(found)
@@ -64,10 +66,10 @@ def train_vectors(data: Path, out: Path, seed: int = 0) -> None:
     table, targets = functional.normalize(alone @ axes), functional.normalize(targets @ axes)
     counts = torch.bincount(torch.tensor([piece for text in texts for piece in text]), minlength=len(table))
     table *= (2e-3 / (2e-3 + counts / counts.sum()))[:, None]
-    bag = torch.nn.EmbeddingBag(*table.shape, _weight=table, mode="sum", sparse=True)
-    optimiser = torch.optim.SparseAdam(bag.parameters(), lr=2e-3)
+    bag = torch.nn.EmbeddingBag(len(table), WIDTH, _weight=table, mode="sum", sparse=True)
+    optimiser: torch.optim.Optimizer = torch.optim.SparseAdam(bag.parameters(), lr=2e-3)
     for _ in tqdm(range(EPOCHS), desc="fit"):
-        for rows in torch.randperm(len(texts)).split(256):
+        for rows in torch.split(torch.randperm(len(texts)), 256):
             batch = [texts[row] for row in rows.tolist()]
             starts = torch.tensor([0, *map(len, batch[:-1])]).cumsum(0)
             sums = bag(torch.tensor([piece for text in batch for piece in text]), starts)

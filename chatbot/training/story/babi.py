@@ -5,12 +5,14 @@ import random
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from chatbot.training.story.stories import Question, Story
 
 # Tasks whose supports are listed in the order in which one leads to the next.
 _CHAINS = {2, 3, 14, 15, 16}
+_MOVE = re.compile(r"(\w+) (?:moved|went|went back|journeyed|travelled) to the (\w+)\.")
 _COUNTS = {"none": "0", "one": "1", "two": "2", "three": "3"}
 _PLURALS = {"wolf": "wolves", "mouse": "mice", "cat": "cats"}
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
@@ -101,3 +103,18 @@ def one_step(story: Story, rng: random.Random) -> Story:
         text = f"Does {one} fit in {other}?" if asked == "fits inside" else f"Is {one} {asked[3:]} {other}?"
         answer = "yes" if asked == relation else "no"
     return Story(story.facts, (Question(text, story.questions[0].told, "word", (answer,), ((place,),)),))
+
+
+def earlier_place(story: Story, rng: random.Random) -> Story:
+    """Asks where someone was before a place. Task 14 alone would teach that the order told never matters."""
+    start = rng.randrange(max(1, len(story.facts) - 8))
+    facts = story.facts[start : start + rng.randint(5, 14)]
+    moves = [(place, *found.groups()) for place, fact in enumerate(facts) if (found := _MOVE.fullmatch(fact))]
+    questions = []
+    for person in sorted({who for _, who, _ in moves}):
+        own = [(place, where) for place, who, where in moves if who == person]
+        for (before, answer), (after, where) in pairwise(own):
+            if sum(where == other for _, other in own) == 1:
+                text = f"Where was {person} before the {where}?"
+                questions.append(Question(text, len(facts), "span", (answer,), ((after,), (before,))))
+    return Story(facts, tuple(questions))

@@ -62,6 +62,7 @@ def losses(model: StoryModel, batch: Sequence[Example]) -> Tensor:
     )
     listed = (items * in_facts).sum(1).mean(1) * edges[..., 2].any(1)
     hopping = more != IGNORED
-    return (
+    total: Tensor = (
         choice + 0.5 * stop * hopping + kind + span * torch.where(hopping, _SPAN_WEIGHT_IN_HOPS, 1.0) + listed
     )
+    return total

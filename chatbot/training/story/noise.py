@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from chatbot.training.story.stories import Story
+from chatbot.training.story.stories import Question, Story
 
 
 def _rewritten(story: Story, text: Callable[[str], str], answer: Callable[[str], str] = str) -> Story:
@@ -72,7 +72,7 @@ def mistyped(story: Story, rng: random.Random) -> Story:
 def typed(story: Story, rng: random.Random, carelessness: float) -> Story:
     """The story as one person might type it."""
     if rng.random() < carelessness:
-        story = lower_cased(story)
+        story = lower_cased(run_together(story, rng) if rng.random() < 0.7 else story)
         story = unpunctuated(story) if rng.random() < 0.8 else story
         return mistyped(story, rng) if rng.random() < 0.5 else story
     if rng.random() < carelessness / 2:
@@ -80,3 +80,29 @@ def typed(story: Story, rng: random.Random, carelessness: float) -> Story:
             story, questions=tuple(replace(each, text=each.text.lower()) for each in story.questions)
         )
     return story
+
+
+def run_together(story: Story, rng: random.Random) -> Story:
+    """Joins some neighbouring facts, as when the segmenter misses a cut."""
+    breaks = {each.told for each in story.questions}
+    facts: list[str] = []
+    moved = []
+    for place, fact in enumerate(story.facts):
+        if facts and place not in breaks and len(facts[-1] + fact) < 110 and rng.random() < 0.4:
+            facts[-1] = facts[-1].removesuffix(".") + rng.choice([" and ", " and ", " ", ", "]) + fact
+        else:
+            facts.append(fact)
+        moved.append(len(facts) - 1)
+
+    def hops_of(question: Question) -> tuple[tuple[int, ...], ...]:
+        hops: list[tuple[int, ...]] = []
+        for hop in question.hops:
+            if new := {moved[fact] for fact in hop}.difference(*hops):
+                hops.append(tuple(sorted(new)))
+        return tuple(hops)
+
+    questions = (
+        replace(each, told=each.told and moved[each.told - 1] + 1, hops=hops_of(each))
+        for each in story.questions
+    )
+    return Story(tuple(facts), tuple(questions))

@@ -10,7 +10,7 @@ from typing import TypeVar
 from chatbot.training.simulator import attribute_story, gathering_story, tracking_story
 from chatbot.training.simulator.names import person_name, proper_name
 from chatbot.training.story import noise, prose
-from chatbot.training.story.babi import babi_tasks, interleaved, one_step
+from chatbot.training.story.babi import babi_tasks, earlier_place, interleaved, one_step
 from chatbot.training.story.examples import Asked, Example, ExampleMaker
 from chatbot.training.story.general import GeneralQuestions
 from chatbot.training.story.stories import Story
@@ -21,13 +21,14 @@ T = TypeVar("T")
 # Each source's share of the tokens trained on.
 SHARES = {
     "written": 0.34,
-    "contrasts": 0.11,
-    "attributes": 0.08,
-    "gatherings": 0.05,
-    "tracking": 0.05,
-    "babi": 0.16,
-    "puzzles": 0.07,
-    "squad": 0.06,
+    "contrasts": 0.04,
+    "attributes": 0.07,
+    "gatherings": 0.04,
+    "tracking": 0.04,
+    "backward": 0.11,
+    "babi": 0.15,
+    "puzzles": 0.02,
+    "squad": 0.11,
     "tales": 0.07,
     "sentences": 0.01,
 }
@@ -94,12 +95,13 @@ class Stories:
         tales, self._sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
         self._filler = [fact for story in tales + self._sentences for fact in story.facts if len(fact) < 160]
         self.sources = {
-            "written": Source(self._conversations("written", written_conversations(False)), 0.15, 1.0, 0.5),
-            "contrasts": Source(self._conversations("contrasts", contrasts), 0.15, 0.7),
+            "written": Source(self._conversations("written", written_conversations(False)), 0.22, 1.0, 0.5),
+            "contrasts": Source(self._conversations("contrasts", contrasts), 0.4, 0.7),
             "attributes": Source(lambda: ("attributes", attribute_story(rng)), 0.3, 0.7),
             "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.3, 0.7),
             "tracking": Source(lambda: ("tracking", tracking_story(rng)), 0.3, 0.7),
             "babi": Source(self._babi_story, 0.1, 1.0),
+            "backward": Source(self._backward, 0.15, 1.0),
             "puzzles": Source(self._puzzle, 0.0, 0.08),
             "squad": Source(self._passages("squad", prose.squad_stories(data)), 0.05, 0.6, 0.1),
             "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.3),
@@ -154,29 +156,48 @@ class Stories:
             return f"step{task}", one_step(story, self._rng)
         return f"puzzle{task}", replace(story, questions=(self._rng.choice(story.questions),))
 
-    def _babi_story(self) -> tuple[str, Story]:
+    def _backward(self) -> tuple[str, Story]:
+        """Questions whose chain steps back in time, against the habit that the newest fact wins."""
         rng = self._rng
-        task = rng.randint(1, 20)
-        story = rng.choice(self._babi[task])
+        if (roll := rng.random()) < 0.22:
+            story = self._unfamiliar(1, earlier_place(rng.choice(self._babi[rng.choice([1, 2])]), rng))
+        elif roll < 0.34:
+            story = self._unfamiliar(2, rng.choice(self._babi[2]))
+        else:
+            story = rng.choice([tracking_story, tracking_story, attribute_story])(rng)
+        stepping_back = [
+            each
+            for each in story.questions
+            if len(each.hops) > 1 and each.tag != "follow-up" and min(each.hops[-1]) < min(each.hops[-2])
+        ]
+        return "backward", replace(story, questions=tuple(stepping_back[-2:]))
+
+    def _babi_story(self) -> tuple[str, Story]:
+        task = self._rng.randint(1, 20)
+        return f"babi{task}", self._unfamiliar(task, self._rng.choice(self._babi[task]))
+
+    def _unfamiliar(self, task: int, story: Story) -> Story:
+        """More often than not, the story with other people, places and objects."""
+        rng = self._rng
         if task > _LAST_PEOPLE_TASK or rng.random() < 0.4:
-            return f"babi{task}", story
+            return story
         qualities = rng.sample(self._colours + self._materials, 4)
         nouns = rng.sample(self._things, 4)
         things = rng.sample([f"{quality} {noun.split()[-1]}" for quality in qualities for noun in nouns], 6)
 
-        def unfamiliar(story: Story, objects: list[str]) -> Story:
+        def recast(story: Story, objects: list[str]) -> Story:
             places = dict(zip(_BABI_PLACES, rng.sample(self._places, len(_BABI_PLACES)), strict=True))
             return noise.renamed(
                 story, self._new_names(_BABI_PEOPLE) | places | dict(zip(_BABI_OBJECTS, objects, strict=True))
             )
 
-        story = unfamiliar(story, things[:3] if rng.random() < 0.7 else nouns[:3])
+        story = recast(story, things[:3] if rng.random() < 0.7 else nouns[:3])
         if task in (1, 2, 3, 5) and rng.random() < 0.4:  # among other stories and unrelated prose
-            other = unfamiliar(rng.choice(self._babi[rng.choice([2, 5])]), things[3:])
+            other = recast(rng.choice(self._babi[rng.choice([2, 5])]), things[3:])
             story = interleaved(
                 story, [list(other.facts), rng.sample(self._filler, 3 * len(story.facts))], rng
             )
-        return f"babi{task}", story
+        return story
 
 
 class Mixture:

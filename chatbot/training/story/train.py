@@ -145,7 +145,7 @@ def train_story(data: Path, out: Path, plan: Plan) -> None:
             time.sleep(1)
             bar.update(int(steps.sum()) - bar.n)
             if time.monotonic() - saved > _SAVE_SECONDS:
-                _save_adapter(model, kinds, bar.n, out)
+                _save_adapter(model, kinds, int(bar.n), out)
                 saved = time.monotonic()
     _save_adapter(model, kinds, int(steps.sum()), out)
     if any(worker.exitcode for worker in workers):
