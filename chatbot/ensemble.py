@@ -41,7 +41,8 @@ def story_signals(story: Proposal, knowledge: Proposal) -> dict[str, float]:
         "weakest support": _log_odds(min(fact.score for fact in story.supports)),
         "runner-up": max(passed_over, default=0.0),
         "length": math.log(len(story.supports[0].text.split()) / 10),  # prose is harder than notes
-        "knowledge": knowledge.confidence,
+        # A pack's answer counts against the story's only as far as the story is in doubt.
+        "knowledge": knowledge.confidence * (1 - story.confidence * story.supports[0].score),
     }
 
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from chatbot.cli.extras import need_train_extra
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_home
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
-from chatbot.papers import need_train_extra
 
 if TYPE_CHECKING:
     from chatbot.chat import Chat

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import click
 
 from chatbot.cli import output
+from chatbot.cli.extras import need_train_extra
 from chatbot.cli.options import Command, json_option, open_chat
 from chatbot.locations import user_home
-from chatbot.papers import need_train_extra
 
 if TYPE_CHECKING:
     from chatbot.papers.report import Cell, Figure
@@ -33,11 +33,10 @@ class Request:
 
     def report(self, title: str, cells: Callable[[int], Iterable[Cell]], *notes: str) -> list[Figure]:
         """Runs the experiment once for each seed and prints it."""
-        import torch
-
         from chatbot.papers.report import over_seeds, table_lines
+        from chatbot.papers.trials import use_one_thread
 
-        torch.set_num_threads(1)  # The matrices are too small to share out.
+        use_one_thread()
         figures = over_seeds([list(cells(seed)) for seed in self.seeds])
         if self.as_json:
             output.show_json(figure.as_json() | {"seeds": list(self.seeds)} for figure in figures)

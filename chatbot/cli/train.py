@@ -1,11 +1,11 @@
 """`chatbot train`: rebuilds each shipped checkpoint."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
+from chatbot.cli.extras import need_train_extra
 from chatbot.cli.options import Command
 from chatbot.errors import ChatbotError
 
@@ -49,19 +49,18 @@ def out_option(name: str) -> Callable[[Command], Command]:
 @click.group()
 def train() -> None:
     """Rebuild a checkpoint. A run that was stopped goes on from what is in --out."""
-    if not all(map(find_spec, ("torch", "transformers", "onnx"))):
-        raise ChatbotError('training needs the train extra: run `pip install ".[train]"` in a checkout')
+    need_train_extra("training")
 
 
 @train.command()
 @data_option
 @out_option("story")
 @seed_option
-@click.option("--steps", default=8000, show_default=True, help="Train until this many are done in all.")
+@click.option("--steps", default=7600, show_default=True, help="Train until this many are done in all.")
 @click.option(
     "--cooling", default=4000, show_default=True, help="The rate falls to zero over the last so many."
 )
-@click.option("--rate", default=5e-4, show_default=True)
+@click.option("--rate", default=3e-4, show_default=True)
 @click.option("--workers", default=2, type=click.IntRange(1), show_default=True, help="Cores to use.")
 def story(data: Path, out: Path, seed: int, steps: int, cooling: int, rate: float, workers: int) -> None:
     """Train the story MemNN, then export it."""

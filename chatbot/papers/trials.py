@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import torch
 from torch import Tensor
 
 from chatbot.papers import embedding_segmenter, memnn, recurrent
@@ -141,3 +142,8 @@ def _windows(story: Story, window: int, sentences: bool) -> Iterator[tuple[Passa
         asked = answered.then(words_and_marks(text), False, window)
         answered = asked.then(_reply(question) if sentences else (question.answer,), True, window)
         yield asked, answered
+
+
+def use_one_thread() -> None:
+    """The matrices are too small to share out."""
+    torch.set_num_threads(1)

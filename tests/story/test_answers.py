@@ -34,10 +34,9 @@ def test_a_chain_shows_its_facts_in_hop_order(chat):
     chat.tell("ines went to the quay then she picked up the lantern and ines walked to the mill")
     answer = chat.ask("Where is the lantern?")
     assert answer.answer.removeprefix("the ") == "mill"
-    assert [fact.text for fact in answer.supports] == [
-        "then she picked up the lantern",
-        "and ines walked to the mill",
-    ]
+    # The first fact may be shown too: it says who "she" is.
+    chain = [fact.text for fact in answer.supports if fact.text != "ines went to the quay"]
+    assert chain == ["then she picked up the lantern", "and ines walked to the mill"]
 
 
 def test_the_newer_fact_wins_and_the_older_can_be_asked_for(chat):

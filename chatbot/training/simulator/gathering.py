@@ -77,11 +77,11 @@ def gathering_story(rng: Random) -> Story:
         with suppress(Unfit):
             cast, script = Cast(rng), Script(rng)
             people = [SPEAKER if rng.random() < 0.3 else cast.person(), *(cast.person() for _ in range(4))]
-            # Two relations over one kind of value might be read as one.
-            blocks = dict(rng.sample(_blocks(), 3))
+            # Two relations over one kind of value might be read as one. The last, carrying, is the commonest.
+            blocks = dict(rng.sample(_blocks(), 2) + (_blocks()[-1:] if rng.random() < 0.4 else []))
             relations = [_relation(kind, phrasings, cast, people) for kind, phrasings in blocks.items()]
             facts = {partial(each.add, script): 1.0 for each in relations}
-            facts |= {partial(each.undo, script): 0.15 for each in relations}
+            facts |= {partial(each.undo, script): 0.3 for each in relations}
             keys = ("what", "who", "how much", "how many")
             questions = {partial(each.ask, script, key): 1.0 for each in relations for key in keys}
             return script.play(rng.randint(7, 16), dict(facts.items()), dict(questions.items()))

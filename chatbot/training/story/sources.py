@@ -20,16 +20,16 @@ T = TypeVar("T")
 
 # Each source's share of the tokens trained on.
 SHARES = {
-    "written": 0.34,
-    "contrasts": 0.04,
-    "attributes": 0.07,
-    "gatherings": 0.04,
-    "tracking": 0.04,
-    "backward": 0.11,
-    "babi": 0.15,
+    "written": 0.27,
+    "contrasts": 0.03,
+    "attributes": 0.04,
+    "gatherings": 0.25,
+    "tracking": 0.07,
+    "backward": 0.07,
+    "babi": 0.12,
     "puzzles": 0.02,
-    "squad": 0.11,
-    "tales": 0.07,
+    "squad": 0.08,
+    "tales": 0.04,
     "sentences": 0.01,
 }
 _WORDS = CONVERSATIONS.parent / "words"
@@ -98,7 +98,7 @@ class Stories:
             "written": Source(self._conversations("written", written_conversations(False)), 0.22, 1.0, 0.5),
             "contrasts": Source(self._conversations("contrasts", contrasts), 0.4, 0.7),
             "attributes": Source(lambda: ("attributes", attribute_story(rng)), 0.3, 0.7),
-            "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.3, 0.7),
+            "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.2, 0.2),
             "tracking": Source(lambda: ("tracking", tracking_story(rng)), 0.3, 0.7),
             "babi": Source(self._babi_story, 0.1, 1.0),
             "backward": Source(self._backward, 0.15, 1.0),
@@ -181,9 +181,11 @@ class Stories:
         rng = self._rng
         if task > _LAST_PEOPLE_TASK or rng.random() < 0.4:
             return story
-        qualities = rng.sample(self._colours + self._materials, 4)
+        qualities = rng.sample(self._colours + self._materials, 3)
         nouns = rng.sample(self._things, 4)
-        things = rng.sample([f"{quality} {noun.split()[-1]}" for quality in qualities for noun in nouns], 6)
+        things = rng.sample(
+            [f"{quality} {noun.split()[-1]}" for quality in qualities for noun in nouns[:3]], 6
+        )
 
         def recast(story: Story, objects: list[str]) -> Story:
             places = dict(zip(_BABI_PLACES, rng.sample(self._places, len(_BABI_PLACES)), strict=True))
@@ -192,7 +194,7 @@ class Stories:
             )
 
         story = recast(story, things[:3] if rng.random() < 0.7 else nouns[:3])
-        if task in (1, 2, 3, 5) and rng.random() < 0.4:  # among other stories and unrelated prose
+        if task in (1, 2, 3, 5) and rng.random() < 0.6:  # among other stories and unrelated prose
             other = recast(rng.choice(self._babi[rng.choice([2, 5])]), things[3:])
             story = interleaved(
                 story, [list(other.facts), rng.sample(self._filler, 3 * len(story.facts))], rng
