@@ -56,7 +56,7 @@ def train() -> None:
 @data_option
 @out_option("story")
 @seed_option
-@click.option("--steps", default=7600, show_default=True, help="Train until this many are done in all.")
+@click.option("--steps", default=8000, show_default=True, help="Train until this many are done in all.")
 @click.option(
     "--cooling", default=4000, show_default=True, help="The rate falls to zero over the last so many."
 )
