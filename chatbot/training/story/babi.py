@@ -109,7 +109,9 @@ def earlier_place(story: Story, rng: random.Random) -> Story:
     """Asks where someone was before a place. Task 14 alone would teach that the order told never matters."""
     start = rng.randrange(max(1, len(story.facts) - 8))
     facts = story.facts[start : start + rng.randint(5, 14)]
-    moves = [(place, *found.groups()) for place, fact in enumerate(facts) if (found := _MOVE.fullmatch(fact))]
+    moves = [
+        (place, found[1], found[2]) for place, fact in enumerate(facts) if (found := _MOVE.fullmatch(fact))
+    ]
     questions = []
     for person in sorted({who for _, who, _ in moves}):
         own = [(place, where) for place, who, where in moves if who == person]
