@@ -25,6 +25,8 @@ def pages_with(language):
 def test_the_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for example in blocks(page, "python"):
+        if "chatbot.papers" in example:
+            pytest.importorskip("torch")
         exec(example, {})
 
 
