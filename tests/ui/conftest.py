@@ -1,3 +1,4 @@
+import threading
 import time
 from contextlib import asynccontextmanager
 
@@ -97,3 +98,20 @@ def screen(chat):
             yield user
 
     return opened
+
+
+@pytest.fixture
+def release():
+    return threading.Event()
+
+
+@pytest.fixture
+def held_segmenter(models, release):
+    """The real segmenter, which waits until `release` is set."""
+
+    class Held:
+        def cut(self, text):
+            assert release.wait(60)
+            return models["segmenter"].cut(text)
+
+    return Held()

@@ -1,7 +1,6 @@
 import random
 import subprocess
 import sys
-import threading
 
 from rich.cells import cell_len
 
@@ -70,15 +69,10 @@ async def test_a_paste_is_one_message_and_a_long_one_is_held_whole(screen, chat)
         assert "and 493 more" in user.text
 
 
-async def test_typing_waits_for_no_model_and_messages_keep_their_order(screen, models):
-    release = threading.Event()
-
-    class Slow:
-        def cut(self, text):
-            assert release.wait(60)
-            return models["segmenter"].cut(text)
-
-    with Chat(segmenter=Slow(), answerer=models["answerer"]) as chat:
+async def test_typing_waits_for_no_model_and_messages_keep_their_order(
+    screen, models, release, held_segmenter
+):
+    with Chat(segmenter=held_segmenter, answerer=models["answerer"]) as chat:
         async with screen(chat) as user:
             user.burst(
                 *"Bo is at the mill.", "enter", *"Al is at the quay.", "enter", *"ax", "backspace", "b"

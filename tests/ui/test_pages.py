@@ -83,16 +83,11 @@ async def test_import_and_export(screen, chat, tmp_path, monkeypatch):
         assert json.loads(Path("out.jsonl").read_text())["text"] == "The oars are in the loft."
 
 
-async def test_an_import_shows_progress_and_can_be_cancelled(screen, models, tmp_path):
+async def test_an_import_shows_progress_and_can_be_cancelled(
+    screen, models, tmp_path, release, held_segmenter
+):
     (tmp_path / "notes.txt").write_text("The oars are in the loft.")
-    release = threading.Event()
-
-    class Slow:
-        def cut(self, text):
-            assert release.wait(60)
-            return models["segmenter"].cut(text)
-
-    with Chat(segmenter=Slow(), answerer=models["answerer"]) as chat:
+    with Chat(segmenter=held_segmenter, answerer=models["answerer"]) as chat:
         async with screen(chat) as user:
             user.burst(*f"/import {tmp_path / 'notes.txt'}", "enter")
             await user.until(lambda: "Ctrl+C cancels" in user.text)
