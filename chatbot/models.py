@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from chatbot.text import unwrap
+from chatbot.unwrapping import unwrap
 
 if TYPE_CHECKING:
     from chatbot.ensemble import Verdict

@@ -10,11 +10,14 @@ from chatbot.errors import ChatbotError
 from chatbot.locations import SCENARIOS, user_path
 from chatbot.matching import UNKNOWN_MARK, contains, matches
 from chatbot.results import Answer, Reply
-from chatbot.text import one_line, printable, read_text
+from chatbot.text import one_line, printable
+from chatbot.text_files import read_text
 
 _BABI_LINE = re.compile(r"(\d{1,9})\s+(\S.*)")
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}
-_COUNTS = {"none": "0", "one": "1", "two": "2", "three": "3"}
+# bAbI spells counts out, and answers "wolf" where its facts say only "wolves".
+_OTHER_FORMS = {"none": "0", "one": "1", "two": "2", "three": "3"}
+_OTHER_FORMS |= {"wolf": "wolves", "mouse": "mice", "cat": "cats"}
 
 
 @dataclass(frozen=True)
@@ -171,7 +174,7 @@ def _babi_answer(answer: str) -> str:
     items = answer.split(",")
     if all(item in _DIRECTIONS for item in items):  # A path, whose order counts.
         return f"{', '.join(items)} | {', '.join(_DIRECTIONS[item] for item in items)}"
-    return f"{answer} | {_COUNTS[answer]}" if answer in _COUNTS else " & ".join(items)
+    return f"{answer} | {_OTHER_FORMS[answer]}" if answer in _OTHER_FORMS else " & ".join(items)
 
 
 def save_scenario(replies: Iterable[Reply], path: PathLike, title: str | None = None) -> int:

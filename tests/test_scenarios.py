@@ -98,6 +98,14 @@ def test_each_babi_story_has_its_own_memory(chat, tmp_path):
     assert chat.count() == 0
 
 
+def test_a_babi_answer_counts_in_the_form_that_its_facts_use(chat, tmp_path):
+    story = "1 Cats are afraid of wolves.\n2 Pim is a cat.\n3 What is Pim afraid of?\twolf\t2 1\n"
+    (path := tmp_path / "qa15_own.txt").write_text(story)
+    with Playback(chat, read_scenario(path)) as playback:
+        *_, last = playback
+    assert (last.answer.answer, last.right) == ("wolves", True)
+
+
 def test_missing_evidence_is_a_miss(chat, tmp_path):
     (path := tmp_path / "story.txt").write_text(STORY.replace("mary went", "john went"))
     with Playback(chat, read_scenario(path)) as playback:

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.text import as_fact, unwrap
+from chatbot.text import as_fact
+from chatbot.unwrapping import unwrap
 
 PROSE = (
     "The keeper of the light was a woman called Astrid Moen, who had come north from Bergen in 1931. "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import sys
@@ -82,15 +83,22 @@ def open_chat(*, throwaway: bool = False, must_exist: bool = False) -> Chat:
 
 def text_of(words: tuple[str, ...]) -> str:
     """The words as one text, or standard input for `-`."""
-    from chatbot.text import MOST_MESSAGE_CHARACTERS
-
     if words == ("-",):
-        with open(sys.stdin.fileno(), encoding="utf-8-sig", errors="surrogateescape", closefd=False) as stdin:
-            text = stdin.read(MOST_MESSAGE_CHARACTERS + 1)
-        if "\0" in text:
-            raise ChatbotError("standard input is not UTF-8 text")
-        return text
+        return _standard_input()
     for word in words:
         if re.fullmatch(r"--[a-z][\w-]*(=\S*)?|-[a-z]", word):
             raise click.NoSuchOption(word)
     return " ".join(words)
+
+
+def _standard_input() -> str:
+    from chatbot.decoding import SAMPLE_BYTES, as_text, not_text
+    from chatbot.text import MOST_MESSAGE_CHARACTERS
+
+    # Read at once, since a terminal ends its input only once. No character takes over four bytes.
+    given = io.BytesIO(sys.stdin.buffer.read(4 * (MOST_MESSAGE_CHARACTERS + 2)))
+    try:
+        text = as_text(io.BufferedReader(given, SAMPLE_BYTES), "standard input")
+        return text.read(MOST_MESSAGE_CHARACTERS + 1)
+    except UnicodeError:
+        raise not_text("standard input") from None

@@ -12,15 +12,8 @@ from chatbot.memory import facts
 from chatbot.memory.database import Database
 from chatbot.memory.notes import MARKDOWN, TABLES
 from chatbot.results import Fact, Progress
-from chatbot.text import (
-    MOST_FACT_CHARACTERS,
-    as_fact,
-    check_length,
-    format_of,
-    is_gzipped,
-    open_text,
-    read_text,
-)
+from chatbot.text import MOST_FACT_CHARACTERS, as_fact, check_length
+from chatbot.text_files import format_of, is_gzipped, open_text, read_text
 
 _DATED = re.compile(r'"?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{4,8}))"?[\t ,;]\s*(.*)')
 # A spreadsheet takes such a cell for a formula or a quotation unless an apostrophe stands before it.
@@ -94,7 +87,7 @@ def _check_replaceable(path: Path, total: int) -> None:
 
 def is_export(path: Path) -> bool:
     """Whether to read it as one, even if it has been given a heading or saved by another program."""
-    with open_text(path) as file:
+    with open_text(path, quietly=True) as file:
         start = file.read(1000).lstrip()
     if format_of(path) in MARKDOWN:
         return bool(_AS_WRITTEN.match(start))
@@ -107,7 +100,7 @@ def read(path: Path) -> Iterator[tuple[str, datetime | None, int]]:
     done = 0
     as_json: bool | None = format_of(path) == ".jsonl" or None
     if is_gzipped(path):
-        read_text(path)  # It refuses a file that unzips to more than the limit.
+        read_text(path, quietly=True)  # It refuses a file that unzips to more than the limit.
     with open_text(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE + 1), ""), 1):
             done += len(line)

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatbot.errors import ChatbotError
-from chatbot.text import format_of, read_text, unwrap
+from chatbot.text_files import format_of, read_text
+from chatbot.unwrapping import unwrap
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

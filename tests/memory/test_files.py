@@ -88,8 +88,8 @@ def test_forgotten_and_edited_facts_do_not_come_back_with_their_file(chat, tmp_p
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("latin.txt", "café".encode("latin-1"), "not UTF-8"),
-        ("wide.txt", "cafe".encode("utf-16-le"), "not UTF-8"),
+        ("russian.txt", "Иван живёт в Москве.".encode("cp1251"), "save it as UTF-8"),
+        ("wide.txt", "cafe".encode("utf-16-le"), "save it as UTF-8"),
         ("cut.jsonl", b'{"text": "a"}\n{"text": "b', "line 2"),
         ("date.jsonl", b'{"text": "a", "told": 5}', "line 1: 5 is not a date"),
         ("array.jsonl", b'[\n{"text": "a"}\n]', "line 1: expected one JSON object"),
@@ -187,7 +187,7 @@ def test_a_gzipped_file_is_read_as_what_it_holds_up_to_the_limit(chat, tmp_path,
     (notes := tmp_path / "notes.md.GZ").write_bytes(gzip.compress(b"The **oars** are in the loft."))
     chat.import_files(notes)
     assert texts(chat) == ["The oars are in the loft."]
-    monkeypatch.setattr("chatbot.text.MOST_FILE_CHARACTERS", 1000)
+    monkeypatch.setattr("chatbot.text_files.MOST_FILE_CHARACTERS", 1000)
     (export := tmp_path / "all.jsonl.gz").write_bytes(gzip.compress(b'{"text": "a"}\n' * 100))
     with pytest.raises(ChatbotError, match="limit of 1,000"):
         chat.import_files(export)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from chatbot.decoding import SAMPLE_BYTES, as_text, encoding_of, not_text
 from chatbot.errors import ChatbotError
 
 # Told how many bytes of the file are read, and how many it has.
@@ -33,7 +34,7 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        block = self._content.read(min(len(buffer), _BLOCK))
+        block = self._content.read(min(len(buffer), LONGEST_LINE))
         buffer[: len(block)] = block
         self._given += len(block)
         line_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
@@ -48,30 +49,37 @@ class _Metered(io.RawIOBase):
 
 
 class Source:
-    """`head` is the first block, for telling the format; reading still starts from the first byte."""
+    """`head` is the first block, for telling the format, and is in UTF-8 if the file is text at all.
+
+    Reading still starts from the first byte.
+    """
 
     def __init__(self, path: Path, stream: io.BufferedReader) -> None:
         self.path, self.bytes = path, stream
         self.suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-        self.head = stream.peek(_BLOCK).removeprefix(b"\xef\xbb\xbf")
+        sample = stream.peek(SAMPLE_BYTES)
+        self._encoding, self._is_longer = encoding_of(sample), len(sample) > _BLOCK
+        self.head = sample[:_BLOCK]
+        if self._encoding:
+            self.head = self.head.decode(self._encoding, "ignore").encode()
 
     def lines(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(self.bytes, encoding="utf-8-sig")
+        return as_text(self.bytes, self.path)
 
     def head_lines(self) -> list[str]:
-        whole = self.head if len(self.head) < _BLOCK - 3 else self.head[: self.head.rfind(b"\n") + 1]
-        if b"\0" in whole:
-            raise UnicodeError
-        return io.StringIO(whole.decode(), newline=None).readlines()
+        if not self._encoding:
+            raise not_text(self.path)
+        lines = io.StringIO(self.head.decode(), newline=None).readlines()
+        return lines[:-1] if self._is_longer else lines
 
 
 @contextlib.contextmanager
 def opened(path: Path, report: Report = lambda done, total: None) -> Iterator[Source]:
     try:
         with path.open("rb") as file:
-            yield Source(path, io.BufferedReader(_Metered(path, file, report), _BLOCK))
+            yield Source(path, io.BufferedReader(_Metered(path, file, report), SAMPLE_BYTES))
     except UnicodeError as error:
-        raise ChatbotError(f'{path} is not UTF-8 text; save it as "CSV UTF-8"') from error
+        raise not_text(path) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ChatbotError(f"{path} is a damaged or unfinished gzip file") from error
     except OSError as error:

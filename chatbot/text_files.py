@@ -1,0 +1,45 @@
+"""Opens the user's notes, exports and scenarios, plain or gzipped."""
+
+import gzip
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from chatbot.decoding import SAMPLE_BYTES, as_text, not_text
+from chatbot.errors import ChatbotError
+from chatbot.text import check_length
+
+MOST_FILE_CHARACTERS = 50_000_000
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def format_of(path: Path) -> str:
+    """The suffix that says what the file holds: ".md" for "Notes.MD.gz"."""
+    return Path(path.stem if is_gzipped(path) else path).suffix.lower()
+
+
+@contextmanager
+def open_text(path: Path, *, quietly: bool = False) -> Iterator[TextIO]:
+    """Its read errors name the file. A first look is taken `quietly`, so that no notice comes twice."""
+    try:
+        with gzip.open(path) if is_gzipped(path) else path.open("rb") as file:
+            yield as_text(io.BufferedReader(file, SAMPLE_BYTES), path, quietly=quietly)
+    except UnicodeError:
+        raise not_text(path) from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise ChatbotError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_text(path: Path, *, quietly: bool = False) -> str:
+    with open_text(path, quietly=quietly) as file:
+        text = file.read(MOST_FILE_CHARACTERS + 1)
+    check_length(text, MOST_FILE_CHARACTERS, str(path))
+    if "\0" in text:
+        raise not_text(path)
+    return text

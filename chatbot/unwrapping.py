@@ -1,0 +1,56 @@
+"""Readies text for the segmenter, for which every line break is a cut."""
+
+import re
+from itertools import pairwise
+
+from chatbot.text import printable
+
+_BULLET = re.compile(r" *[-*+•◦▪–] +(?=\S)")
+_NUMBERED = re.compile(r" *\d{1,3}[.)] +(?=\S)")
+_ENDS_SENTENCE = re.compile(r"[.!?…:;][\"'”’)\]_*]{0,3}$|[a-z]{3}[.!?][\"”]? +[\"“]?[A-Z]")
+_DANGLING = re.compile(r"(?:,|(?<!\S)(?:a|an|the|and|or|but|of|my|our|your|their|its|Dr\.|Mrs?\.|Ms\.))$")
+_NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 20, 60, 130
+
+
+def unwrap(text: str) -> str:
+    """Joins hard-wrapped lines and blanks list markers. Every other character keeps its offset."""
+    lines = printable(text).split("\n")
+    if len(lines) == 1:
+        return lines[0]
+    is_numbered = sum(bool(_NUMBERED.match(line)) for line in lines) > 1
+    blocks: list[list[str]] = []
+    in_item: list[bool] = []
+    for line in lines:
+        marker = _BULLET.match(line) or (_NUMBERED.match(line) if is_numbered else None)
+        if marker or not blocks or not line.strip() or not blocks[-1][-1].strip():
+            blocks.append([])
+            in_item.append(bool(marker))
+        blocks[-1].append(line[marker.end() :].rjust(len(line)) if marker else line)
+    return "\n".join(map(_unwrap_block, blocks, in_item))
+
+
+def _unwrap_block(block: list[str], in_item: bool) -> str:
+    """Notes are often one to a line with no full stop, so a line is joined only on a sign of wrapping."""
+    if len(block) == 1:
+        return block[0]
+    lines = [line.rstrip() for line in block]
+    width = max(map(len, lines))
+    # A wrapped line has no room left for the next word.
+    needed = [len(line) + 1 + len(after.split(None, 1)[0]) for line, after in pairwise(lines)]
+    is_full = [_NARROWEST_WRAP <= width <= _WIDEST_WRAP and room > 0.85 * width for room in needed]
+    is_even = len(lines) > 3 and min(needed) > width >= _USUAL_WRAP
+    joined = [block[-1]]
+    in_prose = False
+    for at in reversed(range(len(needed))):
+        line, after = lines[at : at + 2]
+        # Full lines are prose if they lead up to the end of a sentence.
+        in_prose = is_full[at] and (in_prose or bool(_ENDS_SENTENCE.search(after)))
+        fits_a_wrap = width >= _USUAL_WRAP or needed[at] > width >= 40 or after.lstrip()[0].islower()
+        wraps = (
+            is_even
+            or (in_prose and fits_a_wrap)
+            or (in_item and after.startswith(" "))
+            or bool(_DANGLING.search(line[-8:]))
+        )
+        joined += [" " if wraps else "\n", block[at]]
+    return "".join(reversed(joined))

@@ -1,0 +1,112 @@
+"""Every reader takes a file as Notepad, PowerShell and Excel save it, or says why not."""
+
+import gzip
+import subprocess
+import sys
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chatbot import Chat, ChatbotError
+from chatbot.decoding import SAMPLE_BYTES
+from chatbot.knowledge.library import Library
+from chatbot.knowledge.pack import Pack
+from chatbot.scenarios import read_scenario
+from chatbot.text_files import read_text
+
+FACT = "Zoë’s café charges £3."
+SAVED = {
+    "UTF-8": lambda text: text.encode(),
+    "UTF-8 with a mark": lambda text: text.encode("utf-8-sig"),
+    "UTF-16": lambda text: f"\ufeff{text}".encode("utf-16-le"),
+    "UTF-16, big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "Windows-1252": lambda text: text.encode("cp1252"),
+}
+
+
+def imported(path, models):
+    with Chat(None, **models) as chat:
+        chat.import_files(path)
+        return chat.facts()[-1].text
+
+
+def replayed(path, _):
+    return read_scenario(path).steps[0].message
+
+
+def packed(path, _):
+    library = Library(path.parent / "home")
+    library.add(path, "read")
+    return next(Pack(library.folder / "read.pack").triples())[2]
+
+
+READERS = [
+    ("notes.txt", "{}\r\n", imported),
+    ("notes.md", "# Prices\r\n\r\n- {}\r\n", imported),
+    ("export.txt", "2020-01-02T10:00:00+01:00\t{}\r\n", imported),
+    ("export.jsonl", '{{"text": "{}"}}\r\n', imported),
+    ("story.txt", "> {}\r\n", replayed),
+    ("qa1_story.txt", "1 {}\r\n", replayed),
+    ("table.csv", "Name;Notes\r\nBo;{}\r\n", packed),
+    ("facts.tsv", "Bo\tsays\t{}\r\n", packed),
+    ("facts.nt", '<http://x.org/Bo> <http://x.org/says> "{}" .\r\n', packed),
+]
+every_reader = pytest.mark.parametrize(("name", "form", "read"), READERS, ids=[each[0] for each in READERS])
+
+
+@every_reader
+@pytest.mark.parametrize("encoding", SAVED)
+def test_every_reader_gives_the_same_words_and_owns_up_to_a_guess(
+    tmp_path, models, caplog, name, form, read, encoding
+):
+    (path := tmp_path / name).write_bytes(SAVED[encoding](form.format(FACT)))
+    assert read(path, models) == FACT
+    assert ["café" in notice for notice in caplog.messages] == [True] * (encoding == "Windows-1252")
+
+
+@every_reader
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda form: form.format("Иван Петрович живёт в Москве и работает врачом.").encode("cp1251"),
+        lambda form: form.format("田中さんは東京に住んでいます。").encode("shift_jis"),
+        lambda form: form.format(FACT).encode() + form.format(FACT).encode("cp1252"),
+        lambda form: form.format(FACT).encode() + form.format(FACT).encode("utf-16"),
+        lambda form: form.format(FACT).encode("utf-16")[:-1],
+    ],
+    ids=["Russian", "Japanese", "mixed", "appended by PowerShell", "cut short"],
+)
+def test_every_reader_refuses_what_it_would_garble(tmp_path, models, name, form, read, saved):
+    (path := tmp_path / name).write_bytes(saved(form))
+    with pytest.raises(ChatbotError, match=f"{name}.*save it as UTF-8"):
+        read(path, models)
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\ufeff")) | st.text("€£5;½\né😀"))
+def test_unicode_is_never_taken_for_anything_else(tmp_path, text):
+    for encoding in ("UTF-8", "UTF-8 with a mark", "UTF-16", "UTF-16, big-endian"):
+        (path := tmp_path / "any.txt.gz").write_bytes(gzip.compress(SAVED[encoding](text)))
+        assert read_text(path) == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_character_across_the_end_of_the_sample(tmp_path, encoding):
+    text = "a" * (SAMPLE_BYTES - 1 if encoding == "utf-8" else SAMPLE_BYTES // 2 - 2) + "😀 é"
+    (path := tmp_path / "long.txt").write_text(text, encoding)
+    assert read_text(path).endswith("a😀 é")
+
+
+def test_an_accent_beyond_the_sample_is_refused_and_not_dropped(tmp_path):
+    (path := tmp_path / "long.txt").write_text("a\n" * SAMPLE_BYTES + FACT, "cp1252")
+    with pytest.raises(ChatbotError, match="save it as UTF-8"):
+        read_text(path)
+
+
+@pytest.mark.parametrize("encoding", ["UTF-16", "Windows-1252"])
+def test_standard_input(encoding):
+    command = [sys.executable, "-m", "chatbot", "keep", "-"]
+    run = subprocess.run(command, input=SAVED[encoding](FACT), capture_output=True)
+    assert run.stdout.decode().strip() == f"Stored #1  {FACT}"
+    assert (b"as Windows-1252" in run.stderr) == (encoding == "Windows-1252")
