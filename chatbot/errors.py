@@ -11,8 +11,15 @@ class ChatbotError(Exception):
 
 @contextmanager
 def loading(path: Path) -> Iterator[Path]:
-    """Blames any failure inside on this file of a checkpoint."""
+    """Checks a file of a checkpoint against its checksum, and blames any failure inside on it."""
+    from chatbot.checksums import is_intact
+
     try:
+        if not is_intact(path):
+            raise ValueError("its checksum differs")
         yield path
     except Exception as error:  # The errors of onnxruntime and tokenizers share no narrower base.
-        raise ChatbotError(f"{path} is missing or damaged; install the chatbot again") from error
+        raise ChatbotError(
+            f"{path} is missing or damaged; install the chatbot again "
+            "or, if you replaced it yourself, run `chatbot train checksums`"
+        ) from error

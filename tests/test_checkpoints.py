@@ -1,9 +1,11 @@
+import random
 import shutil
 
 import numpy as np
 import pytest
 
-from chatbot import ChatbotError, ensemble
+from chatbot import ChatbotError, checksums, ensemble
+from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
 from chatbot.segmenter import Segmenter
 from chatbot.story.encoder import Encoder
@@ -14,11 +16,13 @@ FILES = [
     *(("vectors", name) for name in ("tokenizer.json", "table.npy", "scales.npy")),
     ("ensemble", "calibration.json"),
     ("segmenter", "segmenter.onnx"),
+    ("knowledge", "paths.onnx"),
 ]
 LOADERS = {
     "story": Encoder,
     "vectors": Vectors,
     "segmenter": Segmenter,
+    "knowledge": lambda folder: KnowledgeNetwork(None, folder),
     "ensemble": lambda _: ensemble.Ensemble(None, None),
 }
 
@@ -34,6 +38,44 @@ def test_a_missing_or_damaged_file_is_named(tmp_path, monkeypatch, checkpoint, n
             (folder / name).write_bytes(content)
         with pytest.raises(ChatbotError, match=f"{name} is missing or damaged; install"):
             LOADERS[checkpoint](folder)
+
+
+@pytest.fixture
+def installed(tmp_path, monkeypatch):
+    """Copies a checkpoint to where it counts as shipped."""
+    for module in (checksums, ensemble):
+        monkeypatch.setattr(module, "CHECKPOINTS", tmp_path)
+    shutil.copytree(CHECKPOINTS / "checksums", tmp_path / "checksums")
+    return lambda checkpoint: shutil.copytree(CHECKPOINTS / checkpoint, tmp_path / checkpoint)
+
+
+def flip_a_bit(path):
+    content, chance = bytearray(path.read_bytes()), random.Random(path.name)
+    content[chance.randrange(len(content) // 4, len(content))] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(("checkpoint", "name"), [*FILES, ("segmenter", "words.txt")])
+def test_one_flipped_bit_is_named(installed, checkpoint, name):
+    flip_a_bit((folder := installed(checkpoint)) / name)
+    with pytest.raises(ChatbotError, match=f"{name} is missing or damaged; install"):
+        LOADERS[checkpoint](folder)
+
+
+def test_new_weights_load_elsewhere_and_once_they_are_recorded(installed, tmp_path):
+    flip_a_bit((folder := installed("vectors")) / "table.npy")
+    expected = Vectors(shutil.copytree(folder, tmp_path / "experiment")).rows()
+    with pytest.raises(ChatbotError, match="chatbot train checksums"):
+        Vectors(folder)
+    checksums.record(folder)
+    assert (Vectors(folder).rows() == expected).all()
+
+
+@pytest.mark.parametrize("checkpoint", checksums.SHIPPED)
+def test_the_recorded_checksums_are_those_of_the_shipped_files(installed, tmp_path, checkpoint):
+    checksums.record(installed(checkpoint))
+    name = f"checksums/{checkpoint}.json"
+    assert (tmp_path / name).read_text() == (CHECKPOINTS / name).read_text()
 
 
 @pytest.mark.parametrize("name", ["table.npy", "scales.npy"])

@@ -1,13 +1,15 @@
 """`chatbot train`: rebuilds each shipped checkpoint."""
 
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 
 import click
 
+from chatbot.checksums import SHIPPED, record
 from chatbot.cli.extras import need_train_extra
-from chatbot.cli.options import Command
 from chatbot.errors import ChatbotError
+from chatbot.locations import CHECKPOINTS
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _BABI, _SQUAD, _TALES = "babi/en*/*_train.txt.gz", "squad/train-*.jsonl.gz", "fairytaleqa/fairytaleqa.tar.gz"
@@ -41,9 +43,21 @@ data_option = click.option(
 seed_option = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
 
 
-def out_option(name: str) -> Callable[[Command], Command]:
-    folder = click.Path(file_okay=False, path_type=Path)
-    return click.option("--out", default=f"checkpoints/{name}", type=folder, show_default=True)
+def out_option(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Adds --out, and records the checksums of what the command has written there."""
+
+    def with_out(command: Callable[..., None]) -> Callable[..., None]:
+        folder = click.Path(file_okay=False, path_type=Path)
+
+        @click.option("--out", default=f"checkpoints/{name}", type=folder, show_default=True)
+        @wraps(command)
+        def recording(out: Path, **options: object) -> None:
+            command(out=out, **options)
+            record(out)
+
+        return recording
+
+    return with_out
 
 
 @click.group()
@@ -126,3 +140,11 @@ def ensemble(data: Path, out: Path, seed: int) -> None:
     from chatbot.training.calibration import train_calibration
 
     train_calibration(data, out, seed)
+
+
+@train.command()
+@click.argument("names", nargs=-1, type=click.Choice(SHIPPED))
+def checksums(names: tuple[str, ...]) -> None:
+    """Record the checksums of shipped checkpoints whose files you replaced; by default, of all."""
+    for name in names or SHIPPED:
+        record(CHECKPOINTS / name)

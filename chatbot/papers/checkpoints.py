@@ -5,11 +5,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import nn
 
-from chatbot.errors import ChatbotError
+from chatbot.checksums import record
+from chatbot.errors import loading
 from chatbot.papers import memn2n, memnn
 from chatbot.papers.embedding_segmenter import EmbeddingSegmenter
 
@@ -19,14 +20,12 @@ MODEL, SEGMENTER = "model.safetensors", "segmenter.safetensors"
 def _save(model: nn.Module, path: Path, **details: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(save(model.state_dict(), {"details": json.dumps(details)}))
+    record(path.parent)
 
 
 def _details(path: Path) -> Any:
-    try:
-        with safe_open(path, "pt") as file:
-            return json.loads(file.metadata()["details"])
-    except (OSError, SafetensorError, ValueError) as error:
-        raise ChatbotError(f"{path} is missing or damaged; install the chatbot again") from error
+    with loading(path), safe_open(path, "pt") as file:
+        return json.loads(file.metadata()["details"])
 
 
 def save_memnn(model: memnn.MemNN, segmenter: EmbeddingSegmenter, folder: Path) -> None:
