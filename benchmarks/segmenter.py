@@ -1,7 +1,6 @@
 """Measures the segmenter beside pySBD: python benchmarks/segmenter.py DATA_FOLDER."""
 
 import argparse
-import gzip
 import time
 import tracemalloc
 from collections import Counter
@@ -14,6 +13,7 @@ import pysbd
 
 from chatbot.locations import CHECKPOINTS
 from chatbot.segmenter import Kind, Segmenter
+from chatbot.training.data_files import text_of
 from chatbot.training.segmenter.messages import stripped
 from chatbot.training.segmenter.sources import conversations, knowledge_questions, web_paragraphs
 
@@ -66,7 +66,7 @@ def labels(segmenter: Segmenter, data: Path, split: str) -> None:
 
 
 def long_text(segmenter: Segmenter, data: Path) -> None:
-    novels = (gzip.decompress(path.read_bytes()).decode() for path in sorted(data.glob("gutenberg/*.txt.gz")))
+    novels = map(text_of, sorted(data.glob("gutenberg/*.txt.gz")))
     text = " ".join(" ".join(novels).split())
     began = time.process_time()
     segments = segmenter.cut(text)

@@ -1,6 +1,5 @@
 """Distils a sentence encoder into one static vector per subword."""
 
-import gzip
 import json
 import random
 from pathlib import Path
@@ -12,6 +11,8 @@ from torch.nn import functional
 from tqdm import tqdm
 from transformers import AutoModel
 
+from chatbot.training.data_files import rows_of, text_of
+
 TEACHER = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH = 256
 EPOCHS = 4
@@ -19,11 +20,10 @@ EPOCHS = 4
 
 def _texts(data: Path, rng: random.Random) -> list[str]:
     def column(name: str, index: int, count: int) -> list[str]:
-        with gzip.open(data / name, "rt", encoding="utf-8") as file:
-            found = sorted({line.rstrip("\n").split("\t")[index] for line in file})
+        found = sorted({row[index] for row in rows_of(data / name)})
         return rng.sample(found, min(count, len(found)))
 
-    intents = json.loads(gzip.decompress((data / "clinc150/data_full.json.gz").read_bytes()))
+    intents = json.loads(text_of(data / "clinc150/data_full.json.gz"))
     return [
         *column("ud-ewt/train.tsv.gz", 2, 9000),
         *column("sgd/turns.tsv.gz", 3, 4000),

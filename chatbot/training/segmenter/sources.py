@@ -1,6 +1,5 @@
 """The sentences and passages from which training messages are composed."""
 
-import gzip
 import json
 import re
 from collections import defaultdict
@@ -10,6 +9,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from random import Random
 
+from chatbot.training.data_files import rows_of, text_of
 from chatbot.training.segmenter.patterns import filled_lines
 from chatbot.training.simulator import attribute_story, tracking_story
 from chatbot.training.simulator.names import person_name, proper_name
@@ -53,12 +53,8 @@ class Sources:
         self.questions[name] = [each.text for story in stories for each in story.questions if each.text]
 
 
-def _rows(path: Path) -> list[list[str]]:
-    return [line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().rstrip("\n").split("\n")]
-
-
 def web_paragraphs(data: Path, split: str) -> list[list[str]]:
-    rows = _rows(data / "ud-ewt" / f"{split}.tsv.gz")
+    rows = rows_of(data / "ud-ewt" / f"{split}.tsv.gz")
     return [[row[2] for row in group] for _, group in groupby(rows, key=lambda row: row[:2])]
 
 
@@ -99,7 +95,7 @@ def _renamed(conversation: Conversation, rng: Random) -> Story:
 
 
 def _add_assistant_requests(sources: Sources, data: Path) -> None:
-    intents = json.loads(gzip.decompress((data / "clinc150/data_full.json.gz").read_bytes()))
+    intents = json.loads(text_of(data / "clinc150/data_full.json.gz"))
     for text, intent in intents["train"]:
         if intent in _CHATTY_INTENTS:
             sources.small_talk["clinc"].append(text)
@@ -107,7 +103,7 @@ def _add_assistant_requests(sources: Sources, data: Path) -> None:
             sources.questions["clinc"].append(text)
         elif intent in _NOTE_INTENTS:
             sources.statements["clinc"].append(text)
-    for _, speaker, acts, turn in _rows(data / "sgd/turns.tsv.gz"):
+    for _, speaker, acts, turn in rows_of(data / "sgd/turns.tsv.gz"):
         for text in _sentences(turn):
             if acts in ("GOODBYE", "THANK_YOU", "GOODBYE,THANK_YOU", "NEGATE,THANK_YOU"):
                 if len(text.split()) <= 7:
@@ -119,8 +115,8 @@ def _add_assistant_requests(sources: Sources, data: Path) -> None:
 
 
 def knowledge_questions(data: Path, simple_split: str, film_split: str) -> Pools:
-    simple = (row for path in data.glob(f"sq-wikidata-labels/{simple_split}*") for row in _rows(path))
-    films = (row for path in sorted(data.glob(f"metaqa/*/vanilla/qa_{film_split}*")) for row in _rows(path))
+    simple = (row for path in data.glob(f"sq-wikidata-labels/{simple_split}*") for row in rows_of(path))
+    films = (row for path in sorted(data.glob(f"metaqa/*/vanilla/qa_{film_split}*")) for row in rows_of(path))
     return {
         "simple": [row[3].strip() for row in simple],
         "films": [re.sub(r"[][]", "", row[0]) for row in films],
