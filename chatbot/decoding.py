@@ -18,7 +18,9 @@ _ACCENTED = re.compile(r"(?<![^\s,;])[^\s,;]{0,20}[^\0-\x7f\xa0][^\s,;]{0,20}")
 
 
 def not_text(name: object) -> ChatbotError:
-    return ChatbotError(f"{name} is not all UTF-8, UTF-16 or Windows-1252 text; save it as UTF-8")
+    return ChatbotError(
+        f"{name} holds zero bytes, or is not all in UTF-8, UTF-16 or Windows-1252; save it as UTF-8 text"
+    )
 
 
 def encoding_of(sample: bytes) -> str | None:

@@ -10,11 +10,9 @@ from chatbot.errors import loading
 onnxruntime.disable_telemetry_events()
 
 
-def open_graph(path: Path, threads: int = 1) -> onnxruntime.InferenceSession:
+def open_graph(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = 1
     options.log_severity_level = 4
-    # Spinning threads would keep a core busy between two messages.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     with loading(path):
         return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])

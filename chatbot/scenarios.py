@@ -185,7 +185,11 @@ def save_scenario(replies: Iterable[Reply], path: PathLike, title: str | None = 
         raise ChatbotError("there is no conversation to save")
     try:
         path.touch(mode=0o600, exist_ok=False)
-        path.write_text("\n".join([f"# {one_line(title or path.stem)}", *lines, ""]), encoding="utf-8")
+        try:
+            path.write_text("\n".join([f"# {one_line(title or path.stem)}", *lines, ""]), encoding="utf-8")
+        except BaseException:
+            path.unlink()  # Half a scenario would play, and would be in the way of the next try.
+            raise
     except OSError as error:
         raise ChatbotError(f"cannot write {path}: {error.strerror}") from error
     return sum(line.startswith(">") for line in lines)

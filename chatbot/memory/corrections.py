@@ -68,7 +68,7 @@ def _reword(db: Connection, action: Action, old: Sequence[Entry], wordings: dict
     new = [old[0]._replace(number=fact, text_id=texts.add(db, text)) for fact, text in wordings.items()]
     facts.replace(db, old[0].place, old[-1].place, new)
     changes.push(db, Change(action, new[0].number, new[-1].number, tuple(old)))
-    erase_traces(db, gone)
+    erase_traces(db, gone, for_good=False)
     return [facts.get(db, fact) for fact in wordings]
 
 
@@ -77,7 +77,7 @@ def forget(db: Connection, ids: Iterable[int]) -> list[Fact]:
     gone = [fact for entry in entries for fact in _remove(db, entry.place, entry.place, ())]
     if gone:
         changes.trim(db, 0)
-        erase_traces(db, gone)
+        erase_traces(db, gone, for_good=True)
     # A file's fingerprints keep its forgotten facts from coming back, until none of its facts is left.
     db.executemany(
         """DELETE FROM imports WHERE path = :path AND NOT EXISTS (
@@ -91,7 +91,7 @@ def undo(db: Connection) -> Undone:
     change = changes.pop(db)
     first, last = facts.entry(db, change.first).place, facts.entry(db, change.last).place
     gone = _remove(db, first, last, change.replaced)
-    erase_traces(db, gone)
+    erase_traces(db, gone, for_good=not change.replaced)
     if change.action == "import":
         db.execute("DELETE FROM imports WHERE stop > ?", (first,))
     return Undone(change.action, tuple(gone), tuple(facts.get(db, entry.number) for entry in change.replaced))

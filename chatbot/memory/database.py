@@ -9,11 +9,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
-from chatbot.memory import migrations
+from chatbot.memory import migrations, texts
 
 _WRITER_PATIENCE_S = 600
 _WIPE_PATIENCE_S = 15
-_LARGEST_REBUILT_BYTES = 8 << 20
+_ALWAYS_REBUILT_BYTES = 8 << 20
+_LONGEST_LOG_BYTES = 4 << 20
 _PRAGMAS = (
     "synchronous = FULL",
     "fullfsync = ON",
@@ -21,14 +22,16 @@ _PRAGMAS = (
     "temp_store = MEMORY",
     "trusted_schema = OFF",
     "cache_size = -64000",
-    "journal_size_limit = 8388608",
+    # Before 3.51.3, a checkpoint that begins as another process commits can lose that commit. SQLite's own
+    # checkpoints ignore writers, so they are off; those of `_empty_log` take the writers' lock first.
+    "wal_autocheckpoint = 0",
 )
 _DAMAGED = "is damaged and was left as it is; restore a backup, or move it away and import an export"
 _UNWRITABLE = "cannot be written; check its permissions and its folder's, or set CHATBOT_HOME"
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program; close that and try again",
     sqlite3.SQLITE_FULL: "cannot grow because the disk is full; free some space and try again",
-    sqlite3.SQLITE_IOERR: "cannot be read or written; the disk may be full or failing",
+    sqlite3.SQLITE_IOERR: "cannot be read or written; free some space if the disk is full, or else check it",
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
@@ -88,9 +91,11 @@ class Database:
                 self._writer.rollback()
             if not self._wipe(_WIPE_PATIENCE_S if must_wipe else 0) and must_wipe:
                 raise ChatbotError(
-                    f"the change is saved, but erased words stay in the log of {self.path} while another "
+                    f"the change is saved, but traces of erased words stay in {self.path} while another "
                     "program uses it or the disk is full; put that right and run `chatbot facts`"
                 )
+            if self._log_bytes() > _LONGEST_LOG_BYTES:
+                self._empty_log(time.monotonic())
 
     def changed_elsewhere(self) -> bool:
         if not self._write_lock.acquire(blocking=False):
@@ -132,9 +137,11 @@ class Database:
         if self.path:
             self._reader = self._connect()
 
-    def _insist(self, statement: str, db: sqlite3.Connection | None = None) -> list[tuple[int, ...]]:
+    def _insist(
+        self, statement: str, db: sqlite3.Connection | None = None, patience: float = _WRITER_PATIENCE_S
+    ) -> list[tuple[int, ...]]:
         """Waits here, not in SQLite, which would not hear Ctrl+C and does not wait for every kind of lock."""
-        deadline = time.monotonic() + _WRITER_PATIENCE_S
+        deadline = time.monotonic() + patience
         while True:
             try:
                 return (db or self._writer).execute(statement).fetchall()
@@ -150,14 +157,28 @@ class Database:
         return self._value("SELECT to_wipe FROM state") if migrations.version(self._writer) else 0
 
     def _wipe(self, patience: float) -> bool:
-        """Empties the log, whose older pages hold erased words. The mark stays until some process has."""
+        """Drops what is left of erased words. The mark stays until some process has done so."""
         if not self.path or not (mark := self._wipe_mark()):
             return True
-        if self._value("PRAGMA page_count") * self._value("PRAGMA page_size") <= _LARGEST_REBUILT_BYTES:
+        is_done, must_rebuild = True, texts.asks_for_rebuild(mark)
+        size = self._value("PRAGMA page_count") * self._value("PRAGMA page_size")
+        if must_rebuild or size <= _ALWAYS_REBUILT_BYTES:
             # The words are gone without it; this frees their room and drops stale hashes of the index.
-            with suppress(sqlite3.OperationalError):
-                self._writer.execute("VACUUM")
-        deadline = time.monotonic() + patience
+            try:
+                self._insist("VACUUM", patience=patience * must_rebuild)
+            except sqlite3.OperationalError:
+                is_done = not must_rebuild
+        if not (self._empty_log(time.monotonic() + patience) and is_done):
+            return False
+        with suppress(sqlite3.OperationalError):
+            self._writer.execute("UPDATE state SET to_wipe = 0 WHERE to_wipe = ?", (mark,))
+        return True
+
+    def _log_bytes(self) -> int:
+        log = Path(f"{self.path}-wal")
+        return log.stat().st_size if self.path and log.exists() else 0
+
+    def _empty_log(self, deadline: float) -> bool:
         try:
             while self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
                 if time.monotonic() > deadline:
@@ -165,8 +186,6 @@ class Database:
                 time.sleep(0.005)
         except sqlite3.OperationalError:
             return False
-        with suppress(sqlite3.OperationalError):
-            self._writer.execute("UPDATE state SET to_wipe = 0 WHERE to_wipe = ?", (mark,))
         return True
 
     @contextmanager

@@ -15,7 +15,10 @@ from chatbot.results import Fact, Progress
 from chatbot.text import MOST_FACT_CHARACTERS, as_fact, check_length
 from chatbot.text_files import format_of, is_gzipped, open_text, read_text
 
-_DATED = re.compile(r'"?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{4,8}))"?[\t ,;]\s*(.*)')
+_DATE = r'"?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{4,8}))"?'
+_DATED = re.compile(rf"{_DATE}[\t ,;]\s*(.*)")
+# A heading, a code fence, or a row whose fact was cleared in a spreadsheet.
+_NO_FACT = re.compile(rf'(?:#|```).*|(?:{_DATE})?(?:[\t,;]"")?|{_DATE}[,;]|[,;]')
 # A spreadsheet takes such a cell for a formula or a quotation unless an apostrophe stands before it.
 _NEEDS_APOSTROPHE = re.compile(r"""'*[=+\-@"]""")
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
@@ -106,7 +109,7 @@ def read(path: Path) -> Iterator[tuple[str, datetime | None, int]]:
             done += len(line)
             try:
                 check_length(line, _LONGEST_LINE, "the line")
-                if (line := line.strip()) and not line.startswith(("#", "```")):
+                if (line := line.strip()) and not _NO_FACT.fullmatch(line):
                     as_json = line.startswith("{") if as_json is None else as_json
                     text, told = _parse_json(line) if as_json else _parse_text(line)
                     yield as_fact(text), _date(told) if told else None, done

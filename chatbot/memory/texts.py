@@ -50,6 +50,15 @@ def erase(db: Connection, ids: Iterable[int]) -> None:
     )
 
 
-def wipe_after_commit(db: Connection) -> None:
-    """Has `Database` empty the log. The mark is unique, so that one process cannot clear another's."""
-    db.execute("UPDATE state SET to_wipe = random() | 1")
+def wipe_after_commit(db: Connection, rebuild: bool) -> None:
+    """Has `Database` empty the log and, if the mark is negative, rebuild the file however large it is.
+
+    The mark is unique, so that one process cannot clear another's.
+    """
+    db.execute(
+        "UPDATE state SET to_wipe = (abs(random() >> 1) | 1) * (1 - 2 * (? OR to_wipe < 0))", (rebuild,)
+    )
+
+
+def asks_for_rebuild(mark: int) -> bool:
+    return mark < 0

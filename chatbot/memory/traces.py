@@ -11,7 +11,7 @@ from chatbot.results import Fact
 from chatbot.text import printable
 
 
-def erase_traces(db: Connection, gone: Collection[Fact]) -> None:
+def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> None:
     """A typed line goes if it holds all the words of such a fact, or one that no other fact has."""
     index = WordIndex(db)
     vocabulary: set[str] = set()
@@ -33,4 +33,5 @@ def erase_traces(db: Connection, gone: Collection[Fact]) -> None:
 
     transcript.erase_where(db, {fact.id for fact in gone}, betrays)
     history.erase_where(db, betrays)
-    texts.wipe_after_commit(db)
+    # The unused part of an index page can keep a word's hash, and so betray a word that no fact has now.
+    texts.wipe_after_commit(db, rebuild=for_good and any(map(is_orphan, informative(vocabulary))))

@@ -78,15 +78,41 @@ def test_only_the_owner_may_read(home):
         assert {path.stat().st_mode & 0o077 for path in [home, *home.rglob("*")]} == {0}
 
 
-@posix_only
-def test_a_full_disk_loses_nothing(file):
+def run_with_little_room(*arguments):
     script = (
         "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (70_000, 70_000))\n"
         "from chatbot.cli import main; main()"
     )
-    run = subprocess.run(
-        [sys.executable, "-c", script, "keep", "word " * 19_000], capture_output=True, text=True
+    return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
+
+
+@posix_only
+def test_a_full_disk_leaves_no_half_of_a_scenario(tmp_path):
+    with Chat() as chat:
+        chat.store("word " * 19_000)
+    run = run_with_little_room("transcript", "--save", tmp_path / "story.txt")
+    assert (run.returncode, "cannot write" in run.stderr, (tmp_path / "story.txt").exists()) == (
+        2,
+        True,
+        False,
     )
+
+
+@posix_only
+@pytest.mark.skipif(os.name == "posix" and os.geteuid() == 0, reason="root may write anywhere")
+def test_a_read_only_memory_is_named_and_left_alone(file, command):
+    before = file.read_bytes()
+    file.chmod(0o400)
+    file.parent.chmod(0o500)
+    run = command("keep", "The boat leaks.")
+    file.parent.chmod(0o700)
+    assert (run.returncode, run.stderr.count("\n"), file.read_bytes()) == (2, 1, before)
+    assert "check its permissions" in run.stderr
+
+
+@posix_only
+def test_a_full_disk_loses_nothing(file):
+    run = run_with_little_room("keep", "word " * 19_000)
     assert (run.returncode, run.stdout, run.stderr.count("\n")) == (2, "", 1)
     assert "full" in run.stderr
     with Chat() as chat:
@@ -125,6 +151,14 @@ def test_a_wipe_that_a_reader_holds_up_is_reported_and_finished_later(file, monk
         reader.execute("COMMIT")
         Chat().close()
         assert not any(b"xylophone" in path.read_bytes() for path in file.parent.iterdir())
+
+
+def test_the_log_does_not_grow_without_end(file, monkeypatch):
+    monkeypatch.setattr(database, "_LONGEST_LOG_BYTES", 200_000)
+    with Chat() as chat:
+        for _ in range(10):
+            chat.store("word " * 19_000)
+        assert file.with_suffix(".sqlite-wal").stat().st_size <= 200_000 < file.stat().st_size
 
 
 def test_damage_anywhere_gives_facts_or_one_line(file):

@@ -165,6 +165,13 @@ def test_an_export_that_a_spreadsheet_saved_reads_the_same(chat, tmp_path, delim
     assert [(fact.told.isoformat(), fact.text) for fact in chat.facts()] == rows
 
 
+@pytest.mark.parametrize("row", ["{}\t", "{};", '"{}",""', ",", "\t"])
+def test_a_row_that_was_cleared_in_a_spreadsheet_is_no_fact(chat, tmp_path, row):
+    told = "2020-01-02T10:00:00+01:00"
+    chat.import_files(write(tmp_path / "saved.txt", f"{told}\tBo left.\n{row.format(told)}\n"))
+    assert texts(chat) == ["Bo left."]
+
+
 @pytest.mark.parametrize("name", ["all.csv", "all.xlsx", "all.txt.gz", "home/memories/default.sqlite"])
 def test_export_refuses_a_name_that_would_mislead_or_destroy(chat, tmp_path, name):
     chat.store("kept")
