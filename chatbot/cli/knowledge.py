@@ -11,6 +11,7 @@ import click
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.library import Added, Library, Progress
 from chatbot.locations import user_home
+from chatbot.wording import counted
 
 _FORMATS = ("triples", "table", "ntriples", "conceptnet", "wordnet", "reverb")
 
@@ -57,10 +58,10 @@ def add(source: str, name: str | None, form: str | None, replace: bool, yes: boo
     finally:
         status.clear()
     for each in added.skipped:
-        count = _counted(each.rows, "row")
+        count = counted(each.rows, "row")
         click.echo(f"Skipped {count} like line {each.first_line}, which {each.reason}.", err=True)
-    repeats = f", without {_counted(added.repeated, 'repeat')}" if added.repeated else ""
-    click.echo(f"Added {added.name}: {_counted(added.facts, 'fact')}{repeats}, read as {added.read_as}.")
+    repeats = f", without {counted(added.repeated, 'repeat')}" if added.repeated else ""
+    click.echo(f"Added {added.name}: {counted(added.facts, 'fact')}{repeats}, read as {added.read_as}.")
     click.echo(f"For example: {added.example}")
     if not library.on:
         click.echo("All knowledge is off; to use it: chatbot knowledge on", err=True)
@@ -91,7 +92,7 @@ def list_packs(as_json: bool) -> None:
     packs = Library(user_home()).packs(check=True)
     width = max(len(pack.name) for pack in packs)
     for pack in packs:
-        about = pack.problem or f"{_counted(pack.facts, 'fact'):>18}  {_size(pack.bytes):>8}  {pack.source}"
+        about = pack.problem or f"{counted(pack.facts, 'fact'):>18}  {_size(pack.bytes):>8}  {pack.source}"
         line = f"{pack.name:{width}}  {'on ' if pack.on else 'off'}  {about}"
         click.echo(json.dumps(asdict(pack)) if as_json else line)
 
@@ -122,10 +123,6 @@ def off(name: str | None) -> None:
     """Switch a pack off, or with no name all knowledge."""
     Library(user_home()).switch(name, False)
     click.echo(f"{name or 'Knowledge'} is off.")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _size(size: int) -> str:

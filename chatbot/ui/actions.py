@@ -13,6 +13,8 @@ from chatbot.ui.text_box import Suggestion
 Run = Callable[[Page, str], Awaitable[None]]
 Complete = Callable[[Chat, str], Sequence[Suggestion]]
 _COMMAND = re.compile(r"/([a-zA-Z]+)(?:\s+(.*))?", re.DOTALL)
+# What a newcomer types from habit. "exit" would otherwise be stored as a fact.
+_HABITS = {"help": "/help", "?": "/help", "quit": "/quit", "exit": "/quit", "/exit": "/quit"}
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,7 @@ ACTIONS = {action.name: action for action in (
     Action("Correct", "split", "ID WORDS", "f5", "Cut a fact in two, before the words", correcting.split),
     Action("Correct", "join", "ID", "f6", "Join a fact to the next, or the newest two", correcting.join),
     Action("Correct", "keep", "TEXT", "f7", "Store small talk after all, or the text uncut", correcting.keep),
-    Action("Correct", "forget", "ID...", "f8", "Erase facts for good", correcting.forget),
+    Action("Correct", "forget", "ID...", "f8", "Erase facts for good, by number or words", correcting.forget),
     Action("Keep", "import", "PATH", "ctrl+o", "Read in notes, a folder or an export", keeping.import_notes,
            _PATHS),
     Action("Keep", "export", "FILE", "ctrl+s", "Write the facts to a file", keeping.export, _PATHS),
@@ -76,7 +78,7 @@ ACTIONS = {action.name: action for action in (
 
 def command_in(typed: str) -> tuple[str, str] | None:
     """The name and argument, if it is a command. "/etc/hosts is mine" is a message."""
-    found = _COMMAND.fullmatch(typed)
+    found = _COMMAND.fullmatch(_HABITS.get(typed.rstrip().lower(), typed))
     return (found[1].lower(), (found[2] or "").strip()) if found else None
 
 

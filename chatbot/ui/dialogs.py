@@ -16,7 +16,7 @@ from chatbot.ui.layout import muted, words
 from chatbot.ui.text_box import Suggestion, Suggestions, TextBox
 
 T = TypeVar("T")
-_MOST_DETAILS = 5
+MOST_DETAILS = 5
 _SPLIT_CONTEXT = 200
 
 
@@ -49,8 +49,8 @@ class Confirm(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y,Y", "answer(True)"), Binding("n,N", "answer(None)")]
 
     def __init__(self, question: str, verb: str, details: Sequence[str]) -> None:
-        lines = [words(line, most=200) for line in details[:_MOST_DETAILS]]
-        lines += [muted(f"and {len(details) - _MOST_DETAILS:,} more")] if details[_MOST_DETAILS:] else []
+        lines = [words(line, most=200) for line in details[:MOST_DETAILS]]
+        lines += [muted(f"and {len(details) - MOST_DETAILS:,} more")] if details[MOST_DETAILS:] else []
         super().__init__(question, {"Y": verb}, Static(Content("\n").join(lines)))
 
 

@@ -42,6 +42,27 @@ async def test_corrections_by_key_work_on_the_selected_fact(screen, chat):
         assert (user.draft, chat.count(), user.selected) == ("", 4, "")
 
 
+async def test_forgetting_by_words_shows_all_that_would_go(screen, chat):
+    async with screen() as user:
+        await user.send(NOTES, "/forget safe code")
+        assert "Forget 1 fact" in user.text and "#2 The safe code" in user.text
+        await user.press("y")
+        assert texts(chat) == ["The shed is green.", "The gate is red."]
+        for number in range(6):
+            chat.store(f"Crate {number} is full.")
+        await user.send("/forget crate")
+        assert "over 5 facts" in user.text and chat.count() == 8
+
+
+async def test_help_and_exit_need_no_slash(screen, chat):
+    async with screen() as user:
+        await user.send("help")
+        assert "Help" in user.lines[0]
+        await user.press("escape")
+        assert user.app.command_in("Exit") == ("quit", "")
+        assert user.app.command_in(" exit") is user.app.command_in("exit code is 3") is None
+
+
 async def test_forgetting_asks_and_then_leaves_no_trace(screen, chat, home):
     async with screen() as user:
         await user.send(NOTES, "What is the safe code?", "/forget 2")
@@ -69,7 +90,12 @@ async def test_small_talk_can_be_stored_after_all(screen, chat):
     "mistakes",
     [
         {"/undo": "nothing to undo", "/edit": "no facts yet", "/why": "no answer to explain"},
-        {"/forget keys": "not a fact's number", "/edit 9 x": "no fact 9", "/undo it": "takes nothing"},
+        {
+            "/join keys": "not a fact's number",
+            "/forget keys": "no fact has",
+            "/edit 9 x": "no fact 9",
+            "/undo it": "takes nothing",
+        },
         {
             "/import ~nobody-here/x": "does not exist",
             "/memory ../x": "cannot name",

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from chatbot.errors import ChatbotError
 from chatbot.results import Fact
-from chatbot.ui.dialogs import Confirm, Prompt, Split
+from chatbot.ui.dialogs import MOST_DETAILS, Confirm, Prompt, Split
 from chatbot.ui.page import Page
 from chatbot.wording import counted
 
@@ -64,7 +64,10 @@ async def keep(page: Page, text: str) -> None:
 
 
 async def forget(page: Page, argument: str) -> None:
-    numbers = _numbers(argument) or await _chosen(page)
+    if any(map(str.isalpha, argument)):
+        numbers = await _holding(page, argument)
+    else:
+        numbers = _numbers(argument) or await _chosen(page)
     doomed = await page.app.queue(lambda: [page.chat.fact(number) for number in dict.fromkeys(numbers)])
     question = f"Forget {counted(len(doomed), 'fact')} for good? This cannot be undone."
     if await Confirm(question, "forget", [_named([fact]) for fact in doomed]).ask():
@@ -86,6 +89,16 @@ def _numbers(argument: str) -> list[int]:
             raise ChatbotError(f"{word[:40]!r} is not a fact's number; /find shows facts to choose from")
         numbers.append(int(found[1]))
     return numbers
+
+
+async def _holding(page: Page, words: str) -> list[int]:
+    """No more than the dialog can show, so that nothing is forgotten unseen."""
+    found = await page.app.queue(lambda: page.chat.facts(words, limit=MOST_DETAILS + 1))
+    if not found:
+        raise ChatbotError(f"no fact has {words[:40]!r}")
+    if len(found) > MOST_DETAILS:
+        raise ChatbotError(f"over {MOST_DETAILS} facts have {words[:40]!r}; /find shows them to choose from")
+    return [fact.id for fact in found]
 
 
 async def _fact_and_rest(page: Page, argument: str) -> tuple[int, str]:
