@@ -17,6 +17,7 @@ from typing import Any
 import torch
 import transformers
 from tqdm import tqdm
+from trade_off import draw
 
 from chatbot import Chat
 from chatbot.matching import matches
@@ -118,19 +119,6 @@ def summary(trials: list[Trial]) -> tuple[float, float, float]:
     return 100 * statistics.mean(right), 100 * statistics.mean(wrong), milliseconds
 
 
-def plot(rows: dict[str, tuple[float, float, float]], path: Path) -> None:
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7, 4), layout="constrained")
-    axes = figure.subplots()
-    for name, (right, _, milliseconds) in rows.items():
-        axes.scatter(milliseconds, right)
-        axes.annotate(name, (milliseconds, right), xytext=(0, 7), textcoords="offset points", ha="center")
-    axes.set(xscale="log", xlabel="median time per answer (ms)", ylabel="right (%)", ylim=(0, 105))
-    axes.margins(x=0.2)
-    figure.savefig(path, dpi=110)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
@@ -153,12 +141,14 @@ def main() -> None:
     }
     for name, load in peers.items():
         rows[name] = summary(list(peer_trials(name, load(), trials, load is retriever_and_reader)))
-    print(f"{len(trials)} questions")
+    print(
+        f"{len(trials)} questions\n\n| | Right | Wrong | Median time | Against this |\n|---|--:|--:|--:|--:|"
+    )
     for name, (right, wrong, milliseconds) in rows.items():
         ratio = milliseconds / rows["this chatbot"][2]
-        print(f"{name:22} right {right:5.1f}%  wrong {wrong:5.1f}%  {milliseconds:7.1f} ms  {ratio:5.1f}x")
+        print(f"| {name} | {right:.1f}% | {wrong:.1f}% | {milliseconds:,.1f} ms | {ratio:.1f}x |")
     if arguments.plot:
-        plot(rows, arguments.plot)
+        draw({"Conversations": {name: (row[0], row[2]) for name, row in rows.items()}}, arguments.plot)
 
 
 if __name__ == "__main__":
