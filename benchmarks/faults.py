@@ -26,7 +26,8 @@ from chatbot.knowledge.library import Library
 from chatbot.memory.index import NEWEST, WordIndex
 
 FACTS_IN_A_MESSAGE, FACTS_IN_A_FILE, FACTS_TO_FORGET = 3, 1000, 500
-LONGEST_LIFE_S = 0.15
+# A kill falls up to this many actions after the first, however fast the machine is.
+MOST_ACTIONS = 2
 WRITERS, FACTS_EACH = 8, 100
 PROCESSES = multiprocessing.get_context("spawn")
 
@@ -147,19 +148,21 @@ def victim(work: Work, home: Path, acknowledge: Connection) -> None:
         acknowledge.send_bytes(b"")
 
 
-def kill_during(work: Work, home: Path, life: float) -> int:
+def kill_during(work: Work, home: Path, actions: float) -> int:
     """Returns how many actions were acknowledged."""
     receiver, sender = PROCESSES.Pipe(duplex=False)
     process = PROCESSES.Process(target=victim, args=(work, home, sender))
     process.start()
     sender.close()
     receiver.recv_bytes()
-    time.sleep(life)
+    began = time.perf_counter()
+    receiver.recv_bytes()
+    time.sleep(actions * (time.perf_counter() - began))
     was_alive = process.is_alive()
     process.kill()
     process.join()
     expect(was_alive, "the process ended before it was killed")
-    done = 0
+    done = 1
     try:
         while True:
             receiver.recv_bytes()
@@ -176,7 +179,7 @@ def run_kills(folder: Path, kills: int, seed: int) -> int:
         (scratch := folder / str(number)).mkdir()
         tally[kind, "kills"] += 1
         try:
-            done = kill_during(work, scratch / "home", chance.uniform(0, LONGEST_LIFE_S))
+            done = kill_during(work, scratch / "home", chance.uniform(0, MOST_ACTIONS))
             tally[kind, "done"] += done
             check(scratch / "home", done)
         except (Fault, ChatbotError) as fault:

@@ -9,11 +9,10 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
-from chatbot.memory import migrations, texts
+from chatbot.memory import migrations
 
 _WRITER_PATIENCE_S = 600
-_WIPE_PATIENCE_S = 15
-_ALWAYS_REBUILT_BYTES = 8 << 20
+_WIPE_PATIENCE_S = 30
 _LONGEST_LOG_BYTES = 4 << 20
 _PRAGMAS = (
     "synchronous = FULL",
@@ -95,7 +94,7 @@ class Database:
                     "program uses it or the disk is full; put that right and run `chatbot facts`"
                 )
             if self._log_bytes() > _LONGEST_LOG_BYTES:
-                self._empty_log(time.monotonic())
+                self._empty_log()
 
     def changed_elsewhere(self) -> bool:
         if not self._write_lock.acquire(blocking=False):
@@ -137,11 +136,9 @@ class Database:
         if self.path:
             self._reader = self._connect()
 
-    def _insist(
-        self, statement: str, db: sqlite3.Connection | None = None, patience: float = _WRITER_PATIENCE_S
-    ) -> list[tuple[int, ...]]:
+    def _insist(self, statement: str, db: sqlite3.Connection | None = None) -> list[tuple[int, ...]]:
         """Waits here, not in SQLite, which would not hear Ctrl+C and does not wait for every kind of lock."""
-        deadline = time.monotonic() + patience
+        deadline = time.monotonic() + _WRITER_PATIENCE_S
         while True:
             try:
                 return (db or self._writer).execute(statement).fetchall()
@@ -157,36 +154,39 @@ class Database:
         return self._value("SELECT to_wipe FROM state") if migrations.version(self._writer) else 0
 
     def _wipe(self, patience: float) -> bool:
-        """Drops what is left of erased words. The mark stays until some process has done so."""
-        if not self.path or not (mark := self._wipe_mark()):
-            return True
-        is_done, must_rebuild = True, texts.asks_for_rebuild(mark)
-        size = self._value("PRAGMA page_count") * self._value("PRAGMA page_size")
-        if must_rebuild or size <= _ALWAYS_REBUILT_BYTES:
-            # The words are gone without it; this frees their room and drops stale hashes of the index.
+        """Drops what is left of erased words. Any process may finish the job, and so clear the mark."""
+        deadline = time.monotonic() + patience
+        while self.path and (mark := self._wipe_mark()):
             try:
-                self._insist("VACUUM", patience=patience * must_rebuild)
-            except sqlite3.OperationalError:
-                is_done = not must_rebuild
-        if not (self._empty_log(time.monotonic() + patience) and is_done):
+                if self._advance_wipe(mark):
+                    continue
+            except sqlite3.OperationalError as error:
+                if _code(error) != sqlite3.SQLITE_BUSY:
+                    self._empty_log()  # With no room for a rebuild, the words at least can go.
+                    return False
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.005)
+        return True
+
+    def _advance_wipe(self, mark: int) -> bool:
+        """A negative mark asks for a rebuild, and then turns into a positive one, which empties the log."""
+        if mark < 0:
+            self._writer.execute("VACUUM")
+        elif not self._empty_log():
             return False
-        with suppress(sqlite3.OperationalError):
-            self._writer.execute("UPDATE state SET to_wipe = 0 WHERE to_wipe = ?", (mark,))
+        self._writer.execute("UPDATE state SET to_wipe = max(-to_wipe, 0) WHERE to_wipe = ?", (mark,))
         return True
 
     def _log_bytes(self) -> int:
         log = Path(f"{self.path}-wal")
         return log.stat().st_size if self.path and log.exists() else 0
 
-    def _empty_log(self, deadline: float) -> bool:
+    def _empty_log(self) -> bool:
         try:
-            while self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                if time.monotonic() > deadline:
-                    return False
-                time.sleep(0.005)
+            return not self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
         except sqlite3.OperationalError:
             return False
-        return True
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

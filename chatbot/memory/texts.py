@@ -10,6 +10,8 @@ from sqlite3 import Connection, DataError
 
 from chatbot.memory.index import ACCENT
 
+ALWAYS_REBUILT_BYTES = 8 << 20
+
 
 def fold(text: str) -> str:
     """The form in which text is searched: no case, no accents, plain apostrophes."""
@@ -50,15 +52,13 @@ def erase(db: Connection, ids: Iterable[int]) -> None:
     )
 
 
-def wipe_after_commit(db: Connection, rebuild: bool) -> None:
-    """Has `Database` empty the log and, if the mark is negative, rebuild the file however large it is.
+def wipe_after_commit(db: Connection, must_rebuild: bool) -> None:
+    """Has `Database` empty the log and, by a negative mark, rebuild the file first. A small one always is.
 
     The mark is unique, so that one process cannot clear another's.
     """
+    (size,) = db.execute("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size").fetchone()
     db.execute(
-        "UPDATE state SET to_wipe = (abs(random() >> 1) | 1) * (1 - 2 * (? OR to_wipe < 0))", (rebuild,)
+        "UPDATE state SET to_wipe = (abs(random() >> 1) | 1) * CASE WHEN ? OR to_wipe < 0 THEN -1 ELSE 1 END",
+        (must_rebuild or size <= ALWAYS_REBUILT_BYTES,),
     )
-
-
-def asks_for_rebuild(mark: int) -> bool:
-    return mark < 0

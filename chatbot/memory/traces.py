@@ -34,4 +34,4 @@ def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> N
     transcript.erase_where(db, {fact.id for fact in gone}, betrays)
     history.erase_where(db, betrays)
     # The unused part of an index page can keep a word's hash, and so betray a word that no fact has now.
-    texts.wipe_after_commit(db, rebuild=for_good and any(map(is_orphan, informative(vocabulary))))
+    texts.wipe_after_commit(db, for_good and any(map(is_orphan, informative(vocabulary))))

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from chatbot import Chat, ChatbotError
-from chatbot.memory import changes, database, facts
+from chatbot.memory import changes, facts
 from chatbot.memory.index import NEWEST, WordIndex, term_of
+from chatbot.memory.texts import wipe_after_commit
 
 
 def texts(chat):
@@ -95,8 +96,8 @@ def test_forgotten_words_leave_every_file_even_while_the_memory_is_open_elsewher
 
 
 def test_no_copy_is_left_in_a_memory_that_is_not_rebuilt(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "_ALWAYS_REBUILT_BYTES", 0)
-    monkeypatch.setattr("chatbot.memory.texts.asks_for_rebuild", lambda mark: False)
+    monkeypatch.setattr("chatbot.memory.texts.ALWAYS_REBUILT_BYTES", 0)
+    monkeypatch.setattr("chatbot.memory.texts.wipe_after_commit", lambda db, _: wipe_after_commit(db, False))
     chance = random.Random(0)
     lines = (
         f'{{"text": "secret{n}x {"é" * chance.randrange(3000 if n % 50 else 99)}"}}\n' for n in range(1, 601)
@@ -113,17 +114,16 @@ def test_no_copy_is_left_in_a_memory_that_is_not_rebuilt(home, tmp_path, monkeyp
     assert {n for n in range(1, 601) if f"ret{n}x".encode() in disk} == set(range(1, 601)) - set(gone)
 
 
-def test_no_hash_of_a_forgotten_word_is_left_however_large_the_memory(home, tmp_path, monkeypatch):
-    monkeypatch.setattr(database, "_ALWAYS_REBUILT_BYTES", 0)
-    words = [f"secret{n}x" for n in range(1, 4001)]
-    (export := tmp_path / "many.jsonl").write_text("".join(f'{{"text": "{word}"}}\n' for word in words))
+def test_no_hash_of_a_forgotten_word_is_left_however_large_the_memory(home, monkeypatch):
+    """Without the rebuild, about one in 200 of these stays where SQLite moved it from."""
+    monkeypatch.setattr("chatbot.memory.texts.ALWAYS_REBUILT_BYTES", 0)
     with Chat() as chat:
-        chat.import_files([export])
-        chat.forget(*random.Random(0).sample(range(1, 4001), 3000))
-        kept = set(texts(chat))
+        told = [chat.store(" ".join(f"secret{n}x{word}" for word in range(20))) for n in range(200)]
+        chat.forget(*random.Random(0).sample(range(1, 201), 100))
+        kept = {word for text in texts(chat) for word in text.split()}
     disk = (home / "memories" / "default.sqlite").read_bytes()
-    four_bytes = [word for word in words if term_of(word) >= 1 << 24]
-    assert {word for word in four_bytes if term_of(word).to_bytes(4) in disk} == kept & set(four_bytes)
+    four_bytes = {word for fact in told for word in fact.text.split() if term_of(word) >= 1 << 24}
+    assert {word for word in four_bytes if term_of(word).to_bytes(4) in disk} == kept & four_bytes
 
 
 STEPS = st.tuples(
