@@ -13,7 +13,7 @@ SAMPLE_BYTES = 4 << 20
 NOTICES = logging.getLogger(__name__)
 
 _WESTERN = "cp1252"
-_MOST_CHAOS = 0.5  # Russian or Japanese read as Windows-1252 scores more, a list of prices less.
+_MOST_CHAOS = 0.75  # Russian or Japanese read as Windows-1252 scores more, a list of prices less.
 _ACCENTED = re.compile(r"(?<![^\s,;])[^\s,;]{0,20}[^\0-\x7f\xa0][^\s,;]{0,20}")
 
 

@@ -1,5 +1,7 @@
 import random
 import shutil
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -90,3 +92,15 @@ def test_typed_control_tokens_stay_text():
     layout = Encoder(CHECKPOINTS / "story").layout
     assert {0, 1, 2}.isdisjoint(layout.tokens("It was <s>90</s> 80 <pad>.").ids)
     assert shipped_vectors().pieces("[SEP]") == shipped_vectors().pieces("[ sep ]")
+
+
+def test_a_train_command_records_what_it_wrote(installed, tmp_path, monkeypatch):
+    pytest.importorskip("torch")
+    from chatbot.cli.train import train
+
+    monkeypatch.setattr("chatbot.cli.train._NEEDED", {"vectors": ""})
+    trainer = SimpleNamespace(train_vectors=lambda data, out, seed: flip_a_bit(out / "table.npy"))
+    monkeypatch.setitem(sys.modules, "chatbot.training.vectors", trainer)
+    folder = installed("vectors")
+    train.main(["vectors", "--data", str(tmp_path), "--out", str(folder)], standalone_mode=False)
+    assert (Vectors(folder).rows() != shipped_vectors().rows()).sum() == 1

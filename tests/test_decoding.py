@@ -110,3 +110,9 @@ def test_standard_input(encoding):
     run = subprocess.run(command, input=SAVED[encoding](FACT), capture_output=True)
     assert run.stdout.decode().strip() == f"Stored #1  {FACT}"
     assert (b"as Windows-1252" in run.stderr) == (encoding == "Windows-1252")
+
+
+def test_a_table_that_is_mostly_prices_is_no_garble(tmp_path):
+    table = "Item,A,B,C,D\n" + "Tea,£5,£6,£7,£8\n" * 20
+    (path := tmp_path / "prices.csv").write_text(table, "cp1252")
+    assert read_text(path) == table

@@ -40,8 +40,8 @@ def test_a_failed_or_unasked_replacement_keeps_the_old_pack(library, network, wr
     library.add(write("lands.tsv", FACTS))
     with pytest.raises(ChatbotError, match="already a pack called lands"):
         library.add(write("lands.csv", "Name,Age\nAna,3\n"))
-    with pytest.raises(ChatbotError, match="not UTF-8"):
-        library.add(write("bad.tsv", FACTS.encode() * 9000 + b"\xff"), "lands", replace=True)
+    with pytest.raises(ChatbotError, match="save it as UTF-8"):
+        library.add(write("bad.tsv", FACTS.encode() * 9000 + b"\x81"), "lands", replace=True)
     assert network.propose(QUESTION).answer == "Quuxton"
     assert [path.name for path in library.folder.iterdir()] == ["lands.pack"]
 
