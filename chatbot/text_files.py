@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from chatbot.decoding import SAMPLE_BYTES, as_text, not_text
+from chatbot.decoding import as_text, not_text
 from chatbot.errors import ChatbotError
 from chatbot.text import check_length
 
@@ -25,19 +25,19 @@ def format_of(path: Path) -> str:
 
 
 @contextmanager
-def open_text(path: Path, *, quietly: bool = False) -> Iterator[TextIO]:
-    """Its read errors name the file. A first look is taken `quietly`, so that no notice comes twice."""
+def open_text(path: Path) -> Iterator[TextIO]:
+    """Its read errors name the file."""
     try:
         with gzip.open(path) if is_gzipped(path) else path.open("rb") as file:
-            yield as_text(io.BufferedReader(file, SAMPLE_BYTES), path, quietly=quietly)
+            yield as_text(io.BufferedReader(file))
     except UnicodeError:
         raise not_text(path) from None
     except (OSError, EOFError, zlib.error) as error:
         raise ChatbotError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def read_text(path: Path, *, quietly: bool = False) -> str:
-    with open_text(path, quietly=quietly) as file:
+def read_text(path: Path) -> str:
+    with open_text(path) as file:
         text = file.read(MOST_FILE_CHARACTERS + 1)
     check_length(text, MOST_FILE_CHARACTERS, str(path))
     if "\0" in text:

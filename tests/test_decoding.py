@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import Chat, ChatbotError
-from chatbot.decoding import SAMPLE_BYTES
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.pack import Pack
 from chatbot.scenarios import read_scenario
@@ -22,7 +21,6 @@ SAVED = {
     "UTF-16": lambda text: f"\ufeff{text}".encode("utf-16-le"),
     "UTF-16, big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "UTF-32": lambda text: text.encode("utf-32"),
-    "Windows-1252": lambda text: text.encode("cp1252"),
 }
 
 
@@ -58,25 +56,23 @@ every_reader = pytest.mark.parametrize(("name", "form", "read"), READERS, ids=[e
 
 @every_reader
 @pytest.mark.parametrize("encoding", SAVED)
-def test_every_reader_gives_the_same_words_and_owns_up_to_a_guess(
-    tmp_path, models, caplog, name, form, read, encoding
-):
+def test_every_reader_gives_the_same_words(tmp_path, models, name, form, read, encoding):
     (path := tmp_path / name).write_bytes(SAVED[encoding](form.format(FACT)))
     assert read(path, models) == FACT
-    assert ["café" in notice for notice in caplog.messages] == [True] * (encoding == "Windows-1252")
 
 
 @every_reader
 @pytest.mark.parametrize(
     "saved",
     [
+        lambda form: form.format(FACT).encode("cp1252"),
         lambda form: form.format("Иван Петрович живёт в Москве и работает врачом.").encode("cp1251"),
         lambda form: form.format("田中さんは東京に住んでいます。").encode("shift_jis"),
         lambda form: form.format(FACT).encode() + form.format(FACT).encode("cp1252"),
         lambda form: form.format(FACT).encode() + form.format(FACT).encode("utf-16"),
         lambda form: form.format(FACT).encode("utf-16")[:-1],
     ],
-    ids=["Russian", "Japanese", "mixed", "appended by PowerShell", "cut short"],
+    ids=["Windows-1252", "Russian", "Japanese", "mixed", "appended by PowerShell", "cut short"],
 )
 def test_every_reader_refuses_what_it_would_garble(tmp_path, models, name, form, read, saved):
     (path := tmp_path / name).write_bytes(saved(form))
@@ -91,28 +87,13 @@ def test_unicode_is_never_taken_for_anything_else(tmp_path, text):
         assert read_text(path) == text
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
-def test_a_character_across_the_end_of_the_sample(tmp_path, encoding):
-    text = "a" * (SAMPLE_BYTES - 1 if encoding == "utf-8" else SAMPLE_BYTES // 2 - 2) + "😀 é"
-    (path := tmp_path / "long.txt").write_text(text, encoding)
-    assert read_text(path).endswith("a😀 é")
-
-
-def test_an_accent_beyond_the_sample_is_refused_and_not_dropped(tmp_path):
-    (path := tmp_path / "long.txt").write_text("a\n" * SAMPLE_BYTES + FACT, "cp1252")
+def test_a_stray_byte_far_into_a_file_is_refused_and_not_dropped(tmp_path):
+    (path := tmp_path / "long.txt").write_text("a\n" * 100_000 + FACT, "cp1252")
     with pytest.raises(ChatbotError, match="save it as UTF-8"):
         read_text(path)
 
 
-@pytest.mark.parametrize("encoding", ["UTF-16", "Windows-1252"])
-def test_standard_input(encoding):
+def test_standard_input():
     command = [sys.executable, "-m", "chatbot", "keep", "-"]
-    run = subprocess.run(command, input=SAVED[encoding](FACT), capture_output=True)
+    run = subprocess.run(command, input=SAVED["UTF-16"](FACT), capture_output=True)
     assert run.stdout.decode().strip() == f"Stored #1  {FACT}"
-    assert (b"as Windows-1252" in run.stderr) == (encoding == "Windows-1252")
-
-
-def test_a_table_that_is_mostly_prices_is_no_garble(tmp_path):
-    table = "Item,A,B,C,D\n" + "Tea,£5,£6,£7,£8\n" * 20
-    (path := tmp_path / "prices.csv").write_text(table, "cp1252")
-    assert read_text(path) == table

@@ -92,13 +92,12 @@ def text_of(words: tuple[str, ...]) -> str:
 
 
 def _standard_input() -> str:
-    from chatbot.decoding import SAMPLE_BYTES, as_text, not_text
+    from chatbot.decoding import as_text, not_text
     from chatbot.text import MOST_MESSAGE_CHARACTERS
 
     # Read at once, since a terminal ends its input only once. No character takes over four bytes.
     given = io.BytesIO(sys.stdin.buffer.read(4 * (MOST_MESSAGE_CHARACTERS + 2)))
     try:
-        text = as_text(io.BufferedReader(given, SAMPLE_BYTES), "standard input")
-        return text.read(MOST_MESSAGE_CHARACTERS + 1)
+        return as_text(io.BufferedReader(given)).read(MOST_MESSAGE_CHARACTERS + 1)
     except UnicodeError:
         raise not_text("standard input") from None

@@ -90,7 +90,7 @@ def _check_replaceable(path: Path, total: int) -> None:
 
 def is_export(path: Path) -> bool:
     """Whether to read it as one, even if it has been given a heading or saved by another program."""
-    with open_text(path, quietly=True) as file:
+    with open_text(path) as file:
         start = file.read(1000).lstrip()
     if format_of(path) in MARKDOWN:
         return bool(_AS_WRITTEN.match(start))
@@ -103,7 +103,7 @@ def read(path: Path) -> Iterator[tuple[str, datetime | None, int]]:
     done = 0
     as_json: bool | None = format_of(path) == ".jsonl" or None
     if is_gzipped(path):
-        read_text(path, quietly=True)  # It refuses a file that unzips to more than the limit.
+        read_text(path)  # It refuses a file that unzips to more than the limit.
     with open_text(path) as file:
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE + 1), ""), 1):
             done += len(line)

@@ -1,7 +1,6 @@
 """Holds the pages together: runs actions, reports failures and notices other processes."""
 
 import asyncio
-import logging
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
@@ -14,7 +13,6 @@ from textual.content import Content
 from textual.widgets import TextArea
 
 from chatbot.chat import Chat
-from chatbot.decoding import NOTICES
 from chatbot.errors import ChatbotError
 from chatbot.ui import actions
 from chatbot.ui.chat_page import ChatPage
@@ -26,7 +24,7 @@ from chatbot.ui.text_box import Suggestion
 from chatbot.ui.themes import THEMES, saved_theme
 
 T = TypeVar("T")
-_POLL_SECONDS, _PROGRESS_SECONDS, _NOTICE_SECONDS = 0.5, 0.2, 20
+_POLL_SECONDS, _PROGRESS_SECONDS = 0.5, 0.2
 
 
 class ChatApp(App[None]):
@@ -60,10 +58,8 @@ class ChatApp(App[None]):
 
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._poll)
-        NOTICES.addFilter(self._show_notice)
 
     def on_unmount(self) -> None:
-        NOTICES.removeFilter(self._show_notice)
         if self._job:
             self._job.cancelled = True
         self.queue.close()
@@ -178,11 +174,6 @@ class ChatApp(App[None]):
         self._failures += 1
         if self.pages:
             self.pages[-1].say(Content.styled("! ", "bold $error") + words(cause, "$error"))
-
-    def _show_notice(self, notice: logging.LogRecord) -> bool:
-        """Takes it from any thread, and keeps it off standard error."""
-        self.notify(notice.getMessage(), severity="warning", timeout=_NOTICE_SECONDS, markup=False)
-        return False
 
     def _show_progress(self, job: LongJob) -> None:
         share = "…" if job.share is None else " " + bar(job.share, 20, "$primary") + f" {job.share:.0%}"

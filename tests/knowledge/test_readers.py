@@ -42,7 +42,6 @@ def quoted(text, delimiter):
         ),
         ("staff.tsv", TABLE.replace(",", "\t")),
         ("staff.txt", TABLE.replace(",", "\t").encode("utf-16")),
-        ("staff.csv", TABLE.encode("cp1252")),
         ("staff.csv.gz", gzip.compress(TABLE.encode())),
     ],
 )
@@ -104,7 +103,7 @@ def test_skipped_rows_are_counted_with_their_cause(library, write):
             "could be a fact or column titles",
         ),
         ("a.csv", TABLE + 'Bo,"Sales,1\nCy,Legal,2\n', "line 4 has a stray quote"),
-        ("a.csv", TABLE.encode() + TABLE.encode("cp1252"), "save it as UTF-8"),
+        ("a.csv", TABLE.encode("cp1252"), "save it as UTF-8"),
         ("a.xlsx", b"PK\x03\x04", "save it as CSV"),
         ("a.csv.gz", gzip.compress(TABLE.encode())[:-12], "unfinished gzip"),
         ("a.xml", "<html></html>", "not a WordNet"),

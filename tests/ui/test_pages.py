@@ -83,15 +83,6 @@ async def test_import_and_export(screen, chat, tmp_path, monkeypatch):
         assert json.loads(Path("out.jsonl").read_text())["text"] == "The oars are in the loft."
 
 
-async def test_a_file_taken_for_windows_1252_is_announced(screen, chat, tmp_path):
-    (path := tmp_path / "old.txt").write_text("Zoë has the oars.", "cp1252")
-    async with screen() as user:
-        await user.send(f"/import {path}")
-        (notice,) = user.app._notifications
-    assert notice.message.endswith("as Windows-1252, which gives 'Zoë'")
-    assert chat.fact(1).text == "Zoë has the oars."
-
-
 async def test_an_import_shows_progress_and_can_be_cancelled(
     screen, models, tmp_path, release, held_segmenter
 ):

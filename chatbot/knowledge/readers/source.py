@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from chatbot.decoding import SAMPLE_BYTES, as_text, encoding_of, not_text
+from chatbot.decoding import as_text, not_text
 from chatbot.errors import ChatbotError
 
 # Told how many bytes of the file are read, and how many it has.
@@ -34,7 +34,7 @@ class _Metered(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        block = self._content.read(min(len(buffer), LONGEST_LINE))
+        block = self._content.read(min(len(buffer), _BLOCK))
         buffer[: len(block)] = block
         self._given += len(block)
         line_end = max(block.rfind(b"\n"), block.rfind(b"\r"))
@@ -57,27 +57,30 @@ class Source:
     def __init__(self, path: Path, stream: io.BufferedReader) -> None:
         self.path, self.bytes = path, stream
         self.suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-        sample = stream.peek(SAMPLE_BYTES)
-        self._encoding, self._is_longer = encoding_of(sample), len(sample) > _BLOCK
-        self.head = sample[:_BLOCK]
-        if self._encoding:
-            self.head = self.head.decode(self._encoding, "ignore").encode()
+        self._start = stream.peek(_BLOCK)
+        self.head = self._start.decode(self._start_as_text().encoding, "replace").encode()
+
+    def _start_as_text(self) -> io.TextIOWrapper:
+        return as_text(io.BufferedReader(io.BytesIO(self._start)))
 
     def lines(self) -> io.TextIOWrapper:
-        return as_text(self.bytes, self.path)
+        return as_text(self.bytes)
 
     def head_lines(self) -> list[str]:
-        if not self._encoding:
+        is_cut = len(self._start) == _BLOCK
+        lines = (
+            io.StringIO(self.head.decode(), newline=None).readlines() if is_cut else [*self._start_as_text()]
+        )
+        if b"\0" in self.head:
             raise not_text(self.path)
-        lines = io.StringIO(self.head.decode(), newline=None).readlines()
-        return lines[:-1] if self._is_longer else lines
+        return lines[:-1] if is_cut else lines
 
 
 @contextlib.contextmanager
 def opened(path: Path, report: Report = lambda done, total: None) -> Iterator[Source]:
     try:
         with path.open("rb") as file:
-            yield Source(path, io.BufferedReader(_Metered(path, file, report), SAMPLE_BYTES))
+            yield Source(path, io.BufferedReader(_Metered(path, file, report), _BLOCK))
     except UnicodeError as error:
         raise not_text(path) from error
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
