@@ -28,7 +28,7 @@ KNOWN_SOURCES = {
     "wordnet": KnownSource(
         "WordNet 3.0",
         "https://wordnetcode.princeton.edu/3.0/WNdb-3.0.tar.gz",
-        10,
+        11,
         "the WordNet 3.0 licence",
         "wordnet",
         "658b1ba191f5f98c2e9bae3e25c186013158f30ef779f191d2a44e5d25046dc8",
@@ -52,7 +52,7 @@ KNOWN_SOURCES = {
         "ReVerb ClueWeb extractions 1.1",
         "http://reverb.cs.washington.edu/reverb_clueweb_tuples-1.1.txt.gz",
         826,
-        "ReVerb's licence for non-commercial use",
+        "ReVerb's terms, for academic use only",
         "reverb",
     ),
 }
