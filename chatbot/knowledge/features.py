@@ -58,29 +58,29 @@ def encode(lexicon: Lexicon, question: Question, steps: Sequence[Step]) -> Input
         link = links.setdefault(step.link, len(links))
         numbers += (link, relation, step.backward, rows[parent], rows[parent and parent.parent])
     indexes = np.array(numbers, np.int64).reshape(len(steps), -1)
-    link_traits = _floats([link.traits for link in links]).take(indexes[:, 0], 0)
+    link_traits = float_rows([link.traits for link in links]).take(indexes[:, 0], 0)
     spans: dict[tuple[int, int], int] = {}
     mentions = np.array([spans.setdefault((link.start, link.end), len(spans)) for link in links])
     indexes[:, 0] = mentions[indexes[:, 0]]
 
-    inputs = _question_inputs(lexicon, question, list(spans))
+    inputs = question_inputs(lexicon, question, list(spans))
     inputs["steps"] = indexes
-    inputs["relations"] = _stacked([relation.vector for relation in relations])
+    inputs["relations"] = stacked([relation.vector for relation in relations])
     inputs["relation_ids"] = np.array([relation.ends for relation in relations], np.int64)
     inputs["kinds"], shapes = lexicon.kinds([step.pack.names[step.first] for step in steps])
     inputs["matches"], stated = _matches(question, steps, relations, inputs)
-    own_traits = _floats([_step_traits(step) for step in steps])
+    own_traits = float_rows([_step_traits(step) for step in steps])
     inputs["step_traits"] = np.concatenate([link_traits, shapes, own_traits, stated], axis=1)
     return inputs
 
 
-def _floats(rows: Sequence[Iterable[float]]) -> Floats:
+def float_rows(rows: Sequence[Iterable[float]]) -> Floats:
     """`struct` reads a mixture of flags and numbers several times faster than numpy does."""
     values = [*chain.from_iterable(rows)]
     return np.frombuffer(bytearray(struct.pack(f"{len(values)}f", *values)), "f4").reshape(len(rows), -1)
 
 
-def _stacked(vectors: Sequence[Floats]) -> Floats:
+def stacked(vectors: Sequence[Floats]) -> Floats:
     return np.concatenate(vectors).reshape(len(vectors), -1)
 
 
@@ -106,7 +106,7 @@ def _step_traits(step: Step) -> tuple[float, ...]:
     )
 
 
-def _question_inputs(lexicon: Lexicon, question: Question, spans: Sequence[tuple[int, int]]) -> Inputs:
+def question_inputs(lexicon: Lexicon, question: Question, spans: Sequence[tuple[int, int]]) -> Inputs:
     words, count = question.words, len(question.words)
     capitals = [at > 0 and word[0].isupper() for at, word in enumerate(question.typed)]
     width = count + 1 - min(end - start for start, end in spans)
@@ -122,12 +122,12 @@ def _question_inputs(lexicon: Lexicon, question: Question, spans: Sequence[tuple
         for word, capital, typed in zip(words, capitals, question.typed, strict=True)
     ]
     return {
-        "words": _stacked([lexicon.nothing] * FIRST_WORD + [word.vector for word in words]),
+        "words": stacked([lexicon.nothing] * FIRST_WORD + [word.vector for word in words]),
         "word_ids": np.array([0] * FIRST_WORD + [word.learned_id for word in words], np.int64),
-        "word_traits": _floats([(0,) * WORD_TRAITS] * FIRST_WORD + word_traits),
+        "word_traits": float_rows([(0,) * WORD_TRAITS] * FIRST_WORD + word_traits),
         "slots": np.array(slots, np.int64),
-        "mentions": _stacked([lexicon.blend(words[start:end]) for start, end in spans]),
-        "mention_traits": _floats(traits),
+        "mentions": stacked([lexicon.blend(words[start:end]) for start, end in spans]),
+        "mention_traits": float_rows(traits),
     }
 
 

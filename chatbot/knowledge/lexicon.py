@@ -71,7 +71,7 @@ class Lexicon:
         return rows[:, :-SHAPE_TRAITS].copy(), rows[:, -SHAPE_TRAITS:]
 
     def _new_kinds(self, names: Sequence[str]) -> Floats:
-        """A large pack brings dozens of new names to each question, so they are blended all at once."""
+        """A large pack brings a dozen new names to each question, so they are blended all at once."""
         spellings, shapes = [], []
         for name in names:
             words = split(name[:200].lower())
@@ -123,16 +123,8 @@ def _lengths(rows: Floats) -> Floats:
 
 def _sums(rows: Floats, groups: Sequence[Sized]) -> Floats:
     """Adds up as many rows in turn as each group has members. `np.add.reduceat` is slow on wide rows."""
-    sizes = np.fromiter(map(len, groups), np.int64)
-    if not len(rows):
-        return np.zeros((len(groups), rows.shape[1]), np.float32)
-    firsts = sizes.cumsum() - sizes
-    sums: Floats = rows.take(firsts, 0, mode="clip")
-    sums[sizes == 0] = 0
-    for at in range(1, sizes.max()):
-        longer = (sizes > at).nonzero()[0]
-        sums[longer] += rows.take(firsts[longer] + at, 0)
-    return sums
+    members = np.eye(len(groups), dtype=np.float32).repeat([*map(len, groups)], axis=1)
+    return members @ rows
 
 
 class Question:

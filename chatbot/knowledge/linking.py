@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -17,6 +18,11 @@ _RESPELT_WORDS, _RESPELLINGS = 2, 4
 _ANCHORS, _NAMES_PER_ANCHOR, _MOST_RIVALS, _MOST_POSTINGS = 3, 2, 24, 5000
 # Rarities: below the first a word is slight, like "of" or "which"; from the second it may stand for a name.
 _SLIGHT, _LEAST_ANCHOR_RARITY = 0.42, 0.6
+
+# Names that fit some words, each with the number of its rivals.
+Namesakes = list[tuple[int, int]]
+# Kept while a pack is open, and only for the model's own vocabulary, which bounds it.
+_OF_FREQUENT_WORDS: WeakKeyDictionary[Pack, dict[str, Namesakes]] = WeakKeyDictionary()
 
 
 @dataclass(eq=False, slots=True)
@@ -132,21 +138,33 @@ class _Linker:
                 if respelt is None or start <= respelt <= at:
                     spans.append((start, at + 1))
                     keys.append(key & KEY_MASK)
+        known = _OF_FREQUENT_WORDS.setdefault(self.pack, {})
         for hit, names in self.pack.names_by_key.find(keys).items():
             start, end = spans[hit]
-            typed, wanted = self.question.lower[start:end], sorted(terms[start:end])
-            # Stems join "Mars" and "mar": the names that are spelt as typed come first.
-            spelt = {name: name_words(self.pack.names[name].lower()) for name in names[:12].tolist()}
-            likeliest = sorted(spelt, key=lambda name: spelt[name] != typed)[:_NAMESAKES]
-            for rank, name in enumerate(likeliest):
-                as_typed = spelt[name] == typed and respelt is None
-                if as_typed or sorted(self.lexicon.word(word).term for word in spelt[name]) == wanted:
-                    # "Snakes", met only as what eagles eat, is no rival to "snake".
-                    rivals = sum(
-                        spelt[other] == spelt[name] or self.pack.rows[0].count(self.pack.entity_of(other)) > 0
-                        for other in likeliest[:rank]
-                    )
-                    yield self._link(name, start, end, 1.0, rivals, respelt is not None)
+            found: Namesakes | None
+            if end - start > 1 or respelt is not None or not self.question.words[start].learned_id:
+                found = self._namesakes(names, terms, start, end, respelt is not None)
+            elif (found := known.get(word := self.question.lower[start])) is None:
+                found = known[word] = self._namesakes(names, terms, start, end, False)
+            for name, rivals in found:
+                yield self._link(name, start, end, 1.0, rivals, respelt is not None)
+
+    def _namesakes(self, names: Ids, terms: list[int], start: int, end: int, respelt: bool) -> Namesakes:
+        typed, wanted = self.question.lower[start:end], sorted(terms[start:end])
+        # Stems join "Mars" and "mar": the names that are spelt as typed come first.
+        spelt = {name: name_words(self.pack.names[name].lower()) for name in names[:12].tolist()}
+        likeliest = sorted(spelt, key=lambda name: spelt[name] != typed)[:_NAMESAKES]
+        found = []
+        for rank, name in enumerate(likeliest):
+            as_typed = spelt[name] == typed and not respelt
+            if as_typed or sorted(self.lexicon.word(word).term for word in spelt[name]) == wanted:
+                # "Snakes", met only as what eagles eat, is no rival to "snake".
+                rivals = sum(
+                    spelt[other] == spelt[name] or self.pack.rows[0].count(self.pack.entity_of(other)) > 0
+                    for other in likeliest[:rank]
+                )
+                found.append((name, rivals))
+        return found
 
     def _anchors(self, settled: set[int]) -> list[int]:
         words = self.question.words

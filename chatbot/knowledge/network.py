@@ -10,11 +10,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from chatbot.errors import ChatbotError
-from chatbot.knowledge.answers import answer_of, entities_of, hops_of
+from chatbot.knowledge.answers import MOST_LISTED, answer_of, entities_of, hops_of
 from chatbot.knowledge.features import Reply, encode, possible_replies
 from chatbot.knowledge.lexicon import Lexicon, Question
-from chatbot.knowledge.linking import find_links
+from chatbot.knowledge.linking import Link, find_links
 from chatbot.knowledge.pack import Pack
+from chatbot.knowledge.screen import Screen
 from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
 from chatbot.locations import CHECKPOINTS
 from chatbot.proposal import Hop, Proposal
@@ -27,6 +28,7 @@ _LEAST_GO_ON = math.log(0.1)
 _WIDEST_MARGIN = 4.0
 _HOPELESS = 0.1
 _REPLIES = tuple(Reply)
+_OUTPUTS = ["scores", "go_on", "every"]
 
 
 class Shelf(Protocol):
@@ -40,6 +42,8 @@ class Reading(NamedTuple):
     step: Step
     reply: Reply
     score: float
+    # The log odds that the question asks for all the objects, rather than for the typical one.
+    every: float
 
 
 def evidence(best: float, rival: float) -> tuple[float, float, float]:
@@ -54,6 +58,7 @@ class KnowledgeNetwork:
         settings = self._graph.get_modelmeta().custom_metadata_map
         self._calibration = json.loads(settings["calibration"])
         self._lexicon = Lexicon(shipped_vectors(), settings["vocabulary"].split())
+        self._screen = Screen(checkpoint, self._lexicon)
 
     def refresh(self) -> None:
         """Opens the packs added or switched on, and lets go of the rest. Every question does this too."""
@@ -77,22 +82,25 @@ class KnowledgeNetwork:
         stepper = Stepper(read, find_links(self._lexicon, read, packs), packs)
         readings: list[Reading] = []
         ancestors: list[Step] = []
-        steps = stepper.first_steps()
+        starts = self._screen.links(read, stepper.starts)
+        steps = stepper.first_steps(starts)
+        chances: dict[Link | Step, float] = dict(starts.items())
         for hop in range(1, MOST_HOPS + 1):
             if not steps:
                 break
-            outputs = self._graph.run(["scores", "go_on"], encode(self._lexicon, read, ancestors + steps))
-            scores, go_on = (output[len(ancestors) :] for output in outputs)
+            steps = stepper.checked(self._screen.steps(read, steps, chances))
+            outputs = self._graph.run(_OUTPUTS, encode(self._lexicon, read, ancestors + steps))
+            scores, go_on, every = (output[len(ancestors) :] for output in outputs)
             scores = np.where(possible_replies(steps), scores, -np.inf)
             replies = [_REPLIES[reply] for reply in scores.argmax(axis=1).tolist()]
-            readings += map(Reading, steps, replies, scores.max(axis=1).tolist())
-            beam = []
-            if go_on.max() > _LEAST_GO_ON:
-                beam = [steps[row] for row in np.argsort(-go_on)[:_BEAM] if go_on[row] > _LEAST_GO_ON]
+            readings += map(Reading, steps, replies, scores.max(axis=1).tolist(), every.tolist())
+            if hop == MOST_HOPS or go_on.max() <= _LEAST_GO_ON:
+                break
+            rows = [row for row in np.argsort(-go_on)[:_BEAM] if go_on[row] > _LEAST_GO_ON]
+            beam = [steps[row] for row in rows]
+            chances.update(zip(beam, go_on[rows].tolist(), strict=True))
             ancestors += beam
-            steps = (
-                [step for parent in beam for step in stepper.next_steps(parent)] if hop < MOST_HOPS else []
-            )
+            steps = [step for parent in beam for step in stepper.next_steps(parent)]
         return sorted(readings, key=attrgetter("score"), reverse=True)
 
     def _propose(self, question: str, entity: str) -> Proposal:
@@ -118,8 +126,11 @@ class KnowledgeNetwork:
         if confidence < _HOPELESS:
             weighed = hops_of(best.step.path[0], Reply.NAMES, chances)[0].candidates
             return Proposal("knowledge", hops=(Hop(weighed, ()),))
-        answer = answer_of(best.step, best.reply)
-        return Proposal("knowledge", answer, confidence, hops_of(best.step, best.reply, chances))
+        step = best.step.typical() if best.reply is Reply.NAMES and best.every < 0 else best.step
+        chances[step] = chances.pop(best.step)
+        return Proposal(
+            "knowledge", answer_of(step, best.reply), confidence, hops_of(step, best.reply, chances)
+        )
 
 
 def _disputes(other: Reading, best: Reading) -> bool:
@@ -127,7 +138,10 @@ def _disputes(other: Reading, best: Reading) -> bool:
     if other.step.pack is not best.step.pack:
         return False
     if {best.reply, other.reply} <= {Reply.NAMES, Reply.WHICH}:
-        return set(entities_of(other.step, other.reply)).isdisjoint(entities_of(best.step, best.reply))
+        own, others = (entities_of(each.step, each.reply) for each in (best, other))
+        # Two senses of "small" are one answer.
+        shown = ({best.step.pack.names[entity] for entity in each[:MOST_LISTED]} for each in (own, others))
+        return set(own).isdisjoint(others) and not set.intersection(*shown)
     return other.reply is not best.reply
 
 

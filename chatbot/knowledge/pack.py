@@ -106,6 +106,9 @@ class Pack:
         self.relations_by_word = Postings(arrays, "relations_by_word")
         self.rows = (Rows(arrays, "forward"), Rows(arrays, "backward"))
         self._owners = arrays["alias_owners"].data
+        # The hops (entity, relation, backward) whose first target is by itself the usual answer.
+        hops = arrays["typical"].reshape(-1, 3).tolist() if "typical" in arrays else []
+        self.typical: set[tuple[int, ...]] = set(map(tuple, hops))
         self.entities = len(self.names) - len(self._owners)
 
     def entity_of(self, name: int) -> int:

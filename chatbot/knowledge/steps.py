@@ -1,8 +1,9 @@
 """The hops that the packs offer from an entity. A step and its ancestors form a path to be scored."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import groupby, islice
+from operator import attrgetter
 
 from chatbot.knowledge.lexicon import Question
 from chatbot.knowledge.linking import Link
@@ -71,18 +72,28 @@ class Step:
     def targets(self, limit: int = _MOST_REACHED) -> list[int]:
         return list(dict.fromkeys(target for target, _ in islice(self.reach(), limit)))
 
+    def typical(self) -> "Step":
+        """The same hop without the rarer targets, where the pack tells them from the typical one."""
+        move = self.relation, self.backward
+        runs = [
+            replace(run, rows=run.rows[:1]) if (run.source, *move) in self.pack.typical else run
+            for run in self.runs
+        ]
+        narrowed = replace(self, runs=runs, size=sum(len(run.rows) for run in runs))
+        return narrowed if narrowed.size < self.size and narrowed.targets(1) else self
+
 
 class Stepper:
     def __init__(self, question: Question, links: Sequence[Link], packs: Sequence[Pack]) -> None:
         self._question, self._links, self._packs = question, links, packs
         self._worded: dict[Pack, list[int]] = {}
         self._least_major = _MINOR_PROMISE * max((link.promise for link in links), default=0)
+        self.starts = [link for link in links if link.start >= (question.given_from or 0)]
 
-    def first_steps(self) -> list[Step]:
+    def first_steps(self, starts: Iterable[Link]) -> list[Step]:
         return [
             step
-            for link in self._links
-            if link.start >= (self._question.given_from or 0)
+            for link in starts
             for step in self._steps(link, None, link.pack, {link.entity: link.entity}, complete=True)
         ]
 
@@ -98,11 +109,29 @@ class Stepper:
                     steps += self._steps(parent.link, parent, pack, twins, complete)
         return steps
 
+    def checked(self, steps: Iterable[Step]) -> list[Step]:
+        """Notes which of the question's other links each step reaches, and adds the climbs to them."""
+        found: list[Step] = []
+        for (link, pack, backward), run in groupby(steps, attrgetter("link", "pack", "backward")):
+            alike = list(run)
+            relations = {step.relation for step in alike}
+            peers: dict[int, list[Link]] = {}
+            for other in self._links:
+                if other.pack is pack and not other.overlaps(link):
+                    for relation in pack.rows[not backward].held(other.entity, relations):
+                        peers.setdefault(relation, []).append(other)
+            for step in alike:
+                found.append(step)
+                if step.relation in peers:
+                    step.peers = tuple(peers[step.relation])
+                    step.named = tuple([other for other in step.peers if _is_reached(step, other)])
+                    found += _climbed(step)
+        return found
+
     def _steps(
         self, link: Link, parent: Step | None, pack: Pack, sources: dict[int, int], complete: bool
     ) -> list[Step]:
         steps: list[Step] = []
-        others = [other for other in self._links if other.pack is pack and not other.overlaps(link)]
         minor = parent is None and link.promise < self._least_major and self._question.given_from is None
         for backward in (False, True):
             grouped: dict[int, list[Run]] = {}
@@ -112,10 +141,6 @@ class Stepper:
             if not grouped:
                 continue
             relations, targets = self._worth_scoring(pack, grouped), pack.rows[backward].targets
-            peers: dict[int, list[Link]] = {}
-            for other in others:
-                for relation in pack.rows[not backward].held(other.entity, relations):
-                    peers.setdefault(relation, []).append(other)
             for relation in relations:
                 runs = grouped[relation]
                 size = sum([len(run.rows) for run in runs]) if parent else len(runs[0].rows)
@@ -127,10 +152,6 @@ class Stepper:
                         continue
                     step.first = reached[0]
                 steps.append(step)
-                if relation in peers:
-                    step.peers = tuple(peers[relation])
-                    step.named = tuple([other for other in step.peers if _is_reached(step, other)])
-                    steps += _climbed(step)
         return steps
 
     def _runs(self, pack: Pack, entity: int, backward: bool, minor: bool) -> list[tuple[int, range]]:

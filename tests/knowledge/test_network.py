@@ -51,6 +51,10 @@ def staff(tmp_path_factory):
         ("Can penguins fly?", "no"),
         ("Is Sydney the capital of Australia?", "no"),
         ("What is glass made of?", "sand"),
+        ("What does a dog eat?", "meat"),
+        ("What does the giant panda eat?", "bamboo"),
+        ("What colour is the sky?", "blue"),
+        ("What is the opposite of big?", "small"),
     ],
 )
 def test_general_questions(starter, question, answer):
@@ -67,6 +71,9 @@ def test_general_questions(starter, question, answer):
         "Who owns the kettle?",
         "Which room is the kettle in?",
         "What does my cow eat?",
+        "What does the dog eat?",
+        "Where does the hamster live?",
+        "What is the table made of?",
         "What is the capital of Narnia?",
         "Who is the mayor of Lima?",
         "Who is the mayor of the capital of Peru?",
@@ -93,6 +100,42 @@ def test_personal_and_unanswerable_questions_get_no_answer(starter, question):
 )
 def test_a_table_added_today(staff, question, answer):
     assert said(staff.propose(question)) == answer
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Where does milk come from?", "cow"),
+        ("Which animal gives us milk?", "cow"),
+        ("Which animals give milk?", "cow, goat"),
+        ("What is bread made of?", "flour"),
+        ("What are the ingredients of bread?", "flour, water, yeast"),
+        ("What is water made of?", "hydrogen, oxygen"),
+        ("Who founded Google?", "Larry Page, Sergey Brin"),
+        ("Does milk come from goats?", "yes"),
+    ],
+)
+def test_the_typical_object_is_given_unless_all_are_asked_for_or_belong_together(starter, question, answer):
+    proposal = starter.propose(question)
+    assert (said(proposal), len(proposal.supports)) == (answer, answer.count(",") + 1)
+
+
+def test_a_pack_that_marks_nothing_as_typical_gives_every_object(library, network, write):
+    library.add(write("a.tsv", "zorbite\tmade of\tsand\nzorbite\tmade of\tclay\n"), form="triples")
+    assert said(network.propose("What is zorbite made of?")) == "sand, clay"
+
+
+def test_a_wide_table_is_screened_without_losing_the_column_asked_for(library, network, write):
+    columns = [*(f"trait{n}" for n in range(60)), "birthplace", "employer", "mascot"]
+    facts = [
+        f"{name}\t{column}\t{name[0]}{n}\n" for name in ("Ana Ruiz", "Bo") for n, column in enumerate(columns)
+    ]
+    library.add(
+        write("a.tsv", "".join(facts[:20] + facts[60:63] + facts[20:60] + facts[63:])), form="triples"
+    )
+    asked = ["Where was Ana Ruiz born?", "Who does Ana Ruiz work for?", "What is Ana Ruiz's mascot?"]
+    assert [said(network.propose(question)) for question in asked] == ["A60", "A61", "A62"]
+    assert len(network.rank(asked[0])) < 30
 
 
 def test_the_chain_is_shown_in_hop_order_with_its_rivals(staff):

@@ -9,6 +9,7 @@ from chatbot.knowledge.lexicon import Lexicon  # noqa: E402
 from chatbot.runtime import open_graph  # noqa: E402
 from chatbot.training.knowledge import train  # noqa: E402
 from chatbot.training.knowledge.examples import collate, make_example  # noqa: E402
+from chatbot.training.knowledge.screen import SCREENS, fit_screen  # noqa: E402
 from chatbot.training.knowledge.tables import table_cases  # noqa: E402
 from chatbot.vectors import shipped_vectors  # noqa: E402
 
@@ -29,6 +30,20 @@ def test_the_exported_graph_scores_each_question_as_torch_does_in_a_batch(exampl
     alone = [train.graph_inputs(collate([example])) for example in examples]
     found = [graph.run(["scores"], {name: rows.numpy() for name, rows in each.items()})[0] for each in alone]
     assert np.allclose(np.concatenate(found), model(**train.graph_inputs(batch))[0].detach(), atol=1e-4)
+
+
+def test_the_exported_screens_score_each_question_as_torch_does(examples, tmp_path):
+    batch = collate(examples)
+    train.train_screens([batch], tmp_path, seed=0)
+    for file, kind in SCREENS.items():
+        screen, graph = fit_screen(kind, [batch], seed=0), open_graph(tmp_path / file)
+        for example in examples[:5]:
+            inputs = {name: example[name] for name in kind.inputs}
+            inputs = {
+                name: rows.astype("f4") if rows.dtype.kind == "f" else rows for name, rows in inputs.items()
+            }
+            expected = screen(*map(torch.from_numpy, inputs.values())).detach()
+            assert np.allclose(graph.run([kind.output], inputs)[0], expected, atol=1e-4)
 
 
 def test_a_resumed_run_ends_with_the_same_weights(examples, tmp_path, monkeypatch):

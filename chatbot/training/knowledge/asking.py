@@ -9,15 +9,15 @@ from dataclasses import replace
 from chatbot.knowledge.features import Reply
 from chatbot.knowledge.pack import Pack
 from chatbot.training.knowledge.examples import Case, Move
-from chatbot.training.knowledge.phrasing import fill, general, misnamed, roughened, verb_forms
+from chatbot.training.knowledge.phrasing import fill, general, misnamed, roughened, verb_forms, word_list
 from chatbot.training.knowledge.topics import Topic, relation_ids
 
 # How often each kind of phrasing is used, where a relation has it.
 _KINDS = {
     "forward": 10, "backward": 5, "check": 5, "denial": 10, "tally": 1, "count": 1, "about": 2.5,
-    "about check": 0.5,
+    "about check": 0.5, "every": 4, "every backward": 3,
 }  # fmt: skip
-_FROM_OBJECT = ("backward", "count", "holder")
+_FROM_OBJECT = ("backward", "every backward", "count", "holder")
 _KIND_NOUNS = ("thing", "one", "item", "person", "place", "animal", "company", "product", "country", "city")
 _BROAD_CLASSES = {
     "animal", "bird", "plant", "food", "fruit", "instrument", "tool", "device", "vehicle", "drink", "shape",
@@ -32,6 +32,7 @@ class Asker:
         self.pack, self.topics, self.rng, self.chained = pack, topics, rng, chained
         self.ids = relation_ids(pack)
         self.classing = [(self.ids[name], False) for name in ("is a", "is a kind of") if name in self.ids]
+        self.ranked = {hop[1:] for hop in pack.typical}
         self.phrases = [(each, key) for each in topics for key in ("phrase", "holder") if each.lines[key]]
         self.aliases = defaultdict(list)
         for name in range(pack.entities, len(pack.names)):
@@ -50,8 +51,12 @@ class Asker:
             subject, target = (self.pack.names[entity] for entity in rng.choice(topic.facts))
             slots = {"S": subject, "O": target, "K": rng.choice(_KIND_NOUNS)}
             inner = fill(rng.choice(topic.lines[key]), slots, rng)
-            if (noun := rng.choice(nouns)) not in self.ids:
-                text = fill(rng.choice(outer), {"R": noun, "S": inner}, rng)
+            template = rng.choice(outer)
+            noun = rng.choice(
+                word_list("job") if template.startswith("who") and rng.random() < 0.5 else nouns
+            )
+            if noun not in self.ids:
+                text = fill(template, {"R": noun, "S": inner}, rng)
                 yield Case(roughened(text, rng), (self.pack,))
 
     def _reached(self, entity: int, move: Move) -> list[int]:
@@ -89,10 +94,14 @@ class Asker:
             case = self._check(case, topic, end)
         elif kind == "backward" and _WHAT_DOES.match(case.text) and rng.random() < 0.5:
             case = self._narrowed(case, topic, end)
+        elif kind.startswith("every"):
+            case = replace(case, every=True, alike=frozenset())
         elif kind in ("forward", "backward") and rng.random() < 0.05:
             # The relation runs the other way: glass makes bottles, which says nothing of what makes glass.
             has_its_own = any(self._reached(end, each) for each in (move, *alike))
             case = case if has_its_own else Case(case.text, case.packs, end)
+        if kind in ("forward", "backward") and move in self.ranked:
+            case = replace(case, every=False)
         if case.other >= 0:
             slots |= verb_forms(self.pack.names[case.other])
         # "The capital of Kyoto" asks for nothing, though "the capital where she lives" does.

@@ -14,6 +14,7 @@ from chatbot.knowledge.pack import Pack
 from chatbot.knowledge.words import relation_words, split
 from chatbot.training.knowledge import public
 from chatbot.training.knowledge.asking import Asker
+from chatbot.training.knowledge.contrasts import alike, is_of_own_thing, own_thing_cases, typical_cases
 from chatbot.training.knowledge.examples import Case
 from chatbot.training.knowledge.phrasing import blocks, everyday_blocks, fill, general, roughened
 from chatbot.training.knowledge.starter import EVERYDAY, everyday_facts
@@ -24,15 +25,6 @@ _CONVERSATIONS = EVERYDAY.parent / "conversations"
 _PLACE_KIND = re.compile(r"\b(city|country|state|continent)\b")
 _OWN_THING = re.compile(r"the \{S\}")
 _OF_THINGS = ("kept in", "taste", "worn on", "travels on")
-# Relations of the starter pack that answer one another's questions.
-_ALIKE = (
-    {"is a", "is a kind of", "is", "means"},
-    {"made of", "is made of", "contains", "comes from", "is dried"},
-    {"located in", "is part of", "country", "flows through"},
-    {"part of", "is part of"},
-    {"comes from", "country of origin", "grows on"},
-    {"used for", "can", "job", "measures"},
-)
 
 
 def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dict[str, list[Case]]:
@@ -74,6 +66,7 @@ def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dic
         )
 
     big = [famous, concepts, cases["simple"][0].packs[0], cases["films"][0].packs[0]]
+    cases["merged"] = public.on_merged_pack(some(cases["simple"], 9000), big, folder / "all.pack")
     # In use, the starter pack is there beside every other.
     for name in ("simple", "films", "tables"):
         cases[name] = [
@@ -85,6 +78,10 @@ def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dic
         Case(text, (starter, *rng.sample(big[:2] if rng.random() < 0.7 else big, rng.choice([0, 1, 2, 2]))))
         for text in _personal_questions(data, nouns, share, rng)
     ]
+    for name in ("starter", "hard", "concepts"):
+        cases[name] = [case for case in cases[name] if not is_of_own_thing(case)]
+    cases["own"] = list(own_thing_cases(starter, int(9000 * share), rng))
+    cases["typical"] = list(typical_cases(starter, int(3000 * share), rng))
     cases["pointing"] = some(list(_unanswered_pointers(starter, rng)), 2500)
     # A table that has nothing to do with a question must not answer it.
     cases["unrelated"] = [
@@ -115,7 +112,7 @@ def _starter_topics(starter: Pack) -> tuple[list[Topic], list[float]]:
     written = everyday_blocks()
     kinds = next(block for block in blocks("starter") if block.lines["exclusive"]).lines["exclusive"]
     for block in written:
-        block.lines["alike"] = sorted({name for group in _ALIKE if block.nouns[0] in group for name in group})
+        block.lines["alike"] = alike(block.nouns[0])
         block.lines["exclusive"] = [*kinds, "fruit", "vegetable", "metal"] if block.nouns == ["is a"] else []
         if block.nouns == ["kept in"]:
             # "Which room is the kettle in?" is about the user's own kettle.
@@ -163,7 +160,7 @@ def hard_cases(folder: Path, nouns: Sequence[str], share: float, rng: random.Ran
         key = "check" if topic is checks else "forward"
         kept = {name: topic.lines[name] for name in (key, "alike", "exclusive")}
         classes[classes.index(topic)] = Topic(defaultdict(list, kept), topic.relation, eaters)
-    cases = [*asker.cases(int(4000 * share)), *asker.overreaching(nouns, int(700 * share))]
+    cases = [*asker.cases(int(4000 * share)), *asker.overreaching(nouns, int(2000 * share))]
     cases += Asker(starter, classes[:2], rng, 0).cases(int(2000 * share), [5, 1])
     cases += kinship_cases(folder, nouns, int(4000 * share), rng)
     things = sorted({subject for subject, relation, _ in everyday_facts() if relation in _OF_THINGS})

@@ -13,8 +13,9 @@ from torch import Tensor
 from chatbot.knowledge.answers import entities_of
 from chatbot.knowledge.features import FIRST_WORD, Inputs, Reply, encode, possible_replies
 from chatbot.knowledge.lexicon import Lexicon, Question
-from chatbot.knowledge.linking import find_links
+from chatbot.knowledge.linking import Link, find_links
 from chatbot.knowledge.pack import Pack
+from chatbot.knowledge.screen import link_inputs
 from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
 
 # A relation's id in its pack, and whether it is followed from object to subject.
@@ -41,6 +42,8 @@ class Case:
     other: int = -1
     # Single hops from an entity of the same name that would answer acceptably too.
     alike: frozenset[Move] = frozenset()
+    # Whether all the objects are asked for, or the typical one; None where the wording does not teach that.
+    every: bool | None = None
 
 
 def make_example(case: Case, lexicon: Lexicon, rng: random.Random) -> Inputs | None:
@@ -52,15 +55,26 @@ def make_example(case: Case, lexicon: Lexicon, rng: random.Random) -> Inputs | N
     if not steps:
         return None
     inputs = encode(lexicon, question, steps)
-    possible, labels = possible_replies(steps), _labels(case, steps)
+    possible, labels = possible_replies(steps), np.array(_labels(case, steps))
     inputs["labels"] = np.where(possible, labels, EITHER).astype(np.int8)
     inputs["goes_on"] = np.array(
         [_follows(case, step) and len(step.path) < len(case.moves) for step in steps]
     )
+    judged = (labels[:, Reply.NAMES] == RIGHT) & (case.every is not None)
+    inputs["every"] = np.where(judged, bool(case.every), EITHER).astype(np.int8)
+    inputs |= link_inputs(question, stepper.starts)
+    inputs["link_labels"] = np.array(_link_labels(case, stepper.starts), np.int8)
     return {
         name: array.astype(np.float16) if array.dtype == np.float32 else array
         for name, array in inputs.items()
     }
+
+
+def _link_labels(case: Case, links: Sequence[Link]) -> list[int]:
+    """Every link of the right words counts as right: choosing among namesakes is left to the path scorer."""
+    right = [link for link in links if link.entity == case.entity and link.pack is case.packs[0]]
+    spans = {(link.start, link.end) for link in right}
+    return [((link.start, link.end) in spans) if right else EITHER for link in links]
 
 
 def _follows(case: Case, step: Step) -> bool:
@@ -83,7 +97,9 @@ def _explore(
         alike = float(lexicon.relation(step.pack.relations[step.relation]).vector @ gist)
         return 9 * _follows(case, step) + alike + 0.3 * (step.link.entity == case.entity) + 0.3 * rng.random()
 
-    level = sorted(stepper.first_steps(), key=temptation, reverse=True)[:_STEPS_PER_HOP]
+    level = sorted(stepper.checked(stepper.first_steps(stepper.starts)), key=temptation, reverse=True)[
+        :_STEPS_PER_HOP
+    ]
     steps = list(level)
     for hop in range(1, MOST_HOPS):
         right = [step for step in level if _follows(case, step) and hop < len(case.moves)]
@@ -91,7 +107,7 @@ def _explore(
         astray = rng.sample(astray, 1) if astray and rng.random() < (0.6 if right else 0.2) else []
         level = []
         for parent in right + astray:
-            children = sorted(stepper.next_steps(parent), key=temptation, reverse=True)
+            children = sorted(stepper.checked(stepper.next_steps(parent)), key=temptation, reverse=True)
             level += children[: _STEPS_PER_HOP if parent in right else _STEPS_ASTRAY]
         steps += level
     return steps
@@ -106,6 +122,8 @@ def _labels(case: Case, steps: Sequence[Step]) -> list[list[int]]:
             label[case.reply] = RIGHT
         elif not case.moves:
             continue
+        elif not right and _stands_in(case, step):
+            label[case.reply] = EITHER
         elif case.reply in (Reply.YES, Reply.NO):
             label[case.reply] = EITHER if _also_checks(case, step) else WRONG
         elif step.size < 30:
@@ -115,6 +133,13 @@ def _labels(case: Case, steps: Sequence[Step]) -> list[list[int]]:
         if right and step is not right and label[case.reply] == WRONG:
             label[case.reply] = _as_second_best(case, step, right)
     return labels
+
+
+def _stands_in(case: Case, step: Step) -> bool:
+    """A rare sense of a word may be out of reach. The same hop from a commoner sense is then no mistake."""
+    pack = case.packs[0]
+    same_hop = step.pack is pack and not step.parent and ((step.relation, step.backward),) == case.moves
+    return same_hop and pack.names[step.link.name] == pack.names[case.entity]
 
 
 def _names(step: Step, reply: Reply) -> set[str]:

@@ -67,7 +67,7 @@ class PathScorer(nn.Module):
         self.earlier = nn.Linear(width, 2 * width, bias=False)
         self.context = nn.Linear(width, width, bias=False)
         self.path = nn.Linear(width + config.needs + STEP_TRAITS, width)
-        self.verdict = nn.Sequential(nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, len(Reply) + 1))
+        self.verdict = nn.Sequential(nn.Linear(width, 64), nn.ReLU(), nn.Linear(64, len(Reply) + 2))
         self.dropout = nn.Dropout(config.dropout)
         with torch.no_grad():
             self.learned_word.weight *= 0.1
@@ -107,8 +107,11 @@ class PathScorer(nn.Module):
         kinds: Tensor,  # [S, vector], the first answer
         matches: Tensor,  # [S, L, MATCHES]
         step_traits: Tensor,  # [S, STEP_TRAITS]
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """Each reply's log odds [S, replies]; the log chance that the path goes on, and its log odds [S]."""
+    ) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Each reply's log odds [S, replies]; the log chance that the path goes on, and its log odds [S].
+
+        Last, the log odds that the question asks for all the objects, not just the typical one [S].
+        """
         config, (mention, relation, backward) = self.config, (steps[:, 0], steps[:, 1], steps[:, 2])
 
         def with_ancestors(rows: Tensor, second: Tensor | None = None) -> Tensor:
@@ -154,4 +157,4 @@ class PathScorer(nn.Module):
         verdict = self.verdict(torch.relu(path))
         go_on = -functional.softplus(-verdict[:, -1])
         arrived = with_ancestors(go_on)
-        return verdict[:, :-1] + arrived[:, None], go_on + arrived, verdict[:, -1]
+        return verdict[:, :-2] + arrived[:, None], go_on + arrived, verdict[:, -1], verdict[:, -2]

@@ -140,6 +140,21 @@ def crowded_cases(
     ]
 
 
+def on_merged_pack(cases: Sequence[Case], packs: Sequence[Pack], path: Path) -> list[Case]:
+    """The same questions on one pack of all the facts, in which many more of their words are names."""
+    merged = pack_of((triple for pack in packs for triple in pack.triples()), path)
+    entities, relations = entity_ids(merged), relation_ids(merged)
+    return [
+        replace(
+            case,
+            packs=(merged,),
+            entity=entities[case.packs[0].names[case.entity]],
+            moves=tuple((relations[case.packs[0].relations[number]], way) for number, way in case.moves),
+        )
+        for case in cases
+    ]
+
+
 def film_cases(data: Path, folder: Path, count: int, rng: random.Random) -> Iterator[Case]:
     """MetaQA gives no paths, so each phrasing gets the path that most often yields its answers."""
     triples = rows_of(data / "metaqa/kb.txt.gz", "|")

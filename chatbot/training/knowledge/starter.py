@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import periodictable
@@ -36,14 +36,20 @@ _RENAMED = {
 }  # fmt: skip
 
 
-def everyday_facts() -> Iterator[Triple]:
-    for path in sorted(EVERYDAY.glob("*.tsv")):
+def everyday_facts(topics: Sequence[str] = ("*",)) -> Iterator[Triple]:
+    for path in sorted(path for topic in topics for path in EVERYDAY.glob(f"{topic}.tsv")):
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.strip() and not line.startswith("#"):
                 subject, relation, target = map(str.strip, line.split("\t"))
                 if relation not in ("stands for", "also called"):
                     subject, target = _RENAMED.get(subject, subject), _RENAMED.get(target, target)
                 yield subject, relation, target
+
+
+def typical_hops() -> Iterator[tuple[str, str, bool]]:
+    for line in (EVERYDAY / "typical.txt").read_text(encoding="utf-8").splitlines():
+        relation, names = line.split("\t")
+        yield from ((name, relation.lstrip("-"), relation[0] == "-") for name in names.split(" / "))
 
 
 def build_starter(wordnet: Path, out: Path) -> int:
@@ -58,6 +64,8 @@ def build_starter(wordnet: Path, out: Path) -> int:
         if fact[1] == "also called" and fact[0][0].isupper():
             builder.alias(fact[0], fact[2])
         builder.add(*fact)
+    for hop in typical_hops():
+        builder.mark_typical(*hop)
     for old, new in _RENAMED.items():
         builder.alias(new, old)
     for name in sorted({fact[0] for fact in facts if fact[0].islower()}):

@@ -11,7 +11,7 @@ from pathlib import Path
 import onnx
 import torch
 from safetensors.torch import load_file, save_file
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
@@ -21,6 +21,7 @@ from chatbot.knowledge.network import evidence
 from chatbot.training.knowledge.curriculum import all_cases, frequent_words
 from chatbot.training.knowledge.examples import EITHER, OUTRANKED, RIGHT, WRONG, Batch, collate, make_example
 from chatbot.training.knowledge.model import Config, PathScorer
+from chatbot.training.knowledge.screen import SCREENS, LinkScreen, fit_screen
 from chatbot.vectors import shipped_vectors
 
 EPOCHS = 4
@@ -29,14 +30,17 @@ _HELD_OUT = 0.04
 # Every answerable question is also learned with its answer taken out of the pack, at this weight.
 _WITHHELD = 0.3
 _NEVER = -1e4
-_TARGETS = ("labels", "goes_on", "owners")
+_TARGETS = ("labels", "goes_on", "every", "owners", "link_labels")
 
 
 def train_knowledge(data: Path, out: Path, seed: int = 0, share: float = 1.0) -> None:
-    """Writes `paths.onnx` into `out`, going on from an unfinished run there. `share` scales the data."""
+    """Writes the graphs into `out`, going on from an unfinished run there. `share` scales the data."""
+    # Arithmetic on vanishing gradients is slow on many processors.
+    torch.set_flush_denormal(True)
     vocabulary, batches, held_out = prepare(data, seed, share)
     model = fit(batches, out / f"unfinished-{seed}-{share}.safetensors", seed)
     export(model, vocabulary, calibrate(model, held_out), batches[0], out / "paths.onnx")
+    train_screens(batches, out, seed)
     for unfinished in out.glob("unfinished-*"):
         unfinished.unlink()
 
@@ -68,7 +72,12 @@ def prepare(data: Path, seed: int, share: float) -> tuple[list[str], list[Batch]
 
 
 def graph_inputs(batch: Batch) -> Batch:
-    inputs = {name: tensor for name, tensor in batch.items() if name not in _TARGETS}
+    return _widened(
+        {name: tensor for name, tensor in batch.items() if name not in _TARGETS + LinkScreen.inputs}
+    )
+
+
+def _widened(inputs: Batch) -> Batch:
     return {name: tensor.float() if tensor.is_floating_point() else tensor for name, tensor in inputs.items()}
 
 
@@ -80,7 +89,7 @@ def _pooled(scores: Tensor, chosen: Tensor, owners: Tensor) -> Tensor:
 
 
 def loss_of(model: PathScorer, batch: Batch) -> Tensor:
-    scores, _, go_on = model(**graph_inputs(batch))
+    scores, _, go_on, every = model(**graph_inputs(batch))
     labels, owners = batch["labels"], batch["owners"]
     right = _pooled(scores, labels == RIGHT, owners)
     # "No path answers this" has the fixed score 0.
@@ -89,7 +98,11 @@ def loss_of(model: PathScorer, batch: Batch) -> Tensor:
     rivals = torch.logaddexp(astray, _pooled(scores, labels == OUTRANKED, owners))
     loss = torch.where(answerable, functional.softplus(rivals - right) + _WITHHELD * astray, astray)
     going = functional.binary_cross_entropy_with_logits(go_on, batch["goes_on"].float(), reduction="sum")
-    return loss.mean() + 0.5 * going / len(loss)
+    judged = batch["every"] != EITHER
+    listing = functional.binary_cross_entropy_with_logits(
+        every[judged], batch["every"][judged].float(), reduction="sum"
+    )
+    return loss.mean() + 0.5 * (going + listing) / len(loss)
 
 
 def fit(batches: Sequence[Batch], unfinished: Path, seed: int) -> PathScorer:
@@ -169,7 +182,21 @@ def calibrate(model: PathScorer, held_out: Mapping[str, Batch]) -> list[float]:
 def export(
     model: PathScorer, vocabulary: Sequence[str], calibration: list[float], batch: Batch, path: Path
 ) -> None:
-    inputs = graph_inputs(batch)
+    _write_graph(model, graph_inputs(batch), ["scores", "go_on", "own_go_on", "every"], path)
+    graph = onnx.load(path)
+    onnx.helper.set_model_props(
+        graph, {"vocabulary": " ".join(vocabulary), "calibration": json.dumps(calibration)}
+    )
+    onnx.save(graph, path)
+
+
+def train_screens(batches: Sequence[Batch], out: Path, seed: int) -> None:
+    for file, kind in SCREENS.items():
+        inputs = _widened({name: batches[0][name] for name in kind.inputs})
+        _write_graph(fit_screen(kind, batches, seed), inputs, [kind.output], out / file)
+
+
+def _write_graph(model: nn.Module, inputs: Batch, outputs: list[str], path: Path) -> None:
     names = list(model.forward.__code__.co_varnames[1 : len(inputs) + 1])
     axes = {
         name: {0: f"{name}_rows"} | ({1: "slots"} if name in ("slots", "matches") else {}) for name in names
@@ -182,12 +209,7 @@ def export(
             tuple(inputs[name] for name in names),
             path,
             input_names=names,
-            output_names=["scores", "go_on", "own_go_on"],
+            output_names=outputs,
             dynamic_axes=axes,
             dynamo=False,
         )
-    graph = onnx.load(path)
-    onnx.helper.set_model_props(
-        graph, {"vocabulary": " ".join(vocabulary), "calibration": json.dumps(calibration)}
-    )
-    onnx.save(graph, path)
