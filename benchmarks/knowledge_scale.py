@@ -1,6 +1,6 @@
 """Builds and questions a pack of 14 million facts beside tantivy.
 
-python benchmarks/knowledge_scale.py DATA_FOLDER
+python benchmarks/knowledge_scale.py DATA_FOLDER [--keep FOLDER]
 
 The real sets give about 0.7 million facts. The rest are generated: names put together from the words of real
 names, with Zipf's law over words, entities and relations. Each build runs in a process of its own.
@@ -9,11 +9,12 @@ names, with Zipf's law over words, entities and relations. Each build runs in a 
 import argparse
 import multiprocessing
 import random
+import shutil
 import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,7 +30,10 @@ if TYPE_CHECKING:
     from chatbot.training.knowledge.examples import Case
 
 FACTS_PER_ENTITY, RELATIONS, TOP = 4, 100_000, 10
+# The searches take turns of so many questions, so that a change in the machine's load falls on all alike.
+TURN = 25
 Cost = tuple[float, float, float]
+Search = Callable[[str], Sequence[Sequence[str]]]
 
 
 def _zipf(rng: np.random.Generator, size: int, count: int, flatness: float) -> NDArray[np.int64]:
@@ -89,45 +93,53 @@ def _timed(build: Callable[[Path, Path], None], source: Path, out: Path) -> Cost
 
 
 def measure_build(name: str, build: Callable[[Path, Path], None], source: Path, out: Path) -> None:
+    shutil.rmtree(out, ignore_errors=True)
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         wall, cpu, peak = pool.submit(_timed, build, source, out).result()
     size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
     print(f"| {name} | {cpu:.1f} s | {wall:.1f} s | {peak:,.0f} MB | {size / 1e6:,.0f} MB |", flush=True)
 
 
-def measure_questions(
-    name: str, ranked: Callable[[str], Sequence[Sequence[str]]], cases: Sequence["Case"]
-) -> None:
-    """The first tenth of the questions warm up, and are not counted. No question is asked twice."""
+def measure_questions(searches: Mapping[str, Search], cases: Sequence["Case"]) -> None:
+    """The first tenth of the questions warm up, and are not counted. No search gets a question twice."""
     from chatbot.training.knowledge.held_out import answers_case
 
-    rows = []
-    for case in cases:
-        wall, cpu = time.perf_counter(), time.process_time()
-        facts = ranked(case.text)
-        times = (time.process_time() - cpu) * 1e3, (time.perf_counter() - wall) * 1e3
-        hits = [answers_case(case, fact) for fact in facts]
-        rows.append((*times, any(hits[:1]), any(hits)))
-    cpus, walls, first, found = np.array(rows[len(rows) // 10 :]).T
-    cells = [f"{np.percentile(each, share):.1f} ms" for each in (cpus, walls) for share in (50, 99)]
-    print(f"| {name} | {' | '.join(cells)} | {first.mean():.1%} | {found.mean():.1%} |", flush=True)
+    rows: dict[str, list[tuple[float, ...]]] = {name: [] for name in searches}
+    for start in range(0, len(cases), TURN):
+        for name, ranked in searches.items():
+            for case in cases[start : start + TURN]:
+                wall, cpu = time.perf_counter(), time.process_time()
+                facts = ranked(case.text)
+                times = (time.process_time() - cpu) * 1e3, (time.perf_counter() - wall) * 1e3
+                hits = [answers_case(case, fact) for fact in facts]
+                rows[name].append((*times, any(hits[:1]), any(hits)))
+    print(f"| Search | CPU median | CPU 99th | Wall median | Wall 99th | First | In first {TOP} |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for name, own in rows.items():
+        cpus, walls, first, found = np.array(own[len(own) // 10 :]).T
+        cells = [f"{np.percentile(each, share):.2f} ms" for each in (cpus, walls) for share in (50, 99)]
+        print(f"| {name} | {' | '.join(cells)} | {first.mean():.1%} | {found.mean():.1%} |")
 
 
-def compare_builds(data: Path, folder: Path, count: int, cases: Sequence["Case"]) -> None:
+def write_sources(data: Path, folder: Path, count: int, cases: Sequence["Case"]) -> None:
     from chatbot.training.knowledge.public import rows_of
 
     real: list[Sequence[str]] = [*cases[0].packs[0].triples(), *rows_of(data / "fb15k237/triples.tsv.gz")]
     real += rows_of(data / "metaqa/kb.txt.gz", "|")
     real += [(s, r, o) for r, s, o, _ in rows_of(data / "conceptnet/train100k.txt.gz")]
-    print(
-        f"{len(real):,} real facts\n\n| Build | CPU | Wall | Peak memory | On disk |\n|---|--:|--:|--:|--:|"
-    )
-    for size in (count // 10, count):
-        write_facts(
-            real if size == count else random.Random(0).sample(real, len(real) // 10), size, folder / "f.tsv"
-        )
-        measure_build(f"Pack, {size:,} facts", build_pack, folder / "f.tsv", folder / str(size))
-    measure_build(f"tantivy, {count:,} facts", build_index, folder / "f.tsv", folder / "index")
+    print(f"{len(real):,} real facts\n")
+    folder.mkdir(parents=True, exist_ok=True)
+    write_facts(random.Random(0).sample(real, len(real) // 10), count // 10, folder / f"{count // 10}.tsv")
+    write_facts(real, count, folder / f"{count}.tsv")
+
+
+def compare_builds(folder: Path, count: int, with_index: bool) -> None:
+    """The small pack is built before and after the large one, to show how far the machine's speed drifts."""
+    print("| Build | CPU | Wall | Peak memory | On disk |\n|---|--:|--:|--:|--:|")
+    for size in (count // 10, count, count // 10):
+        measure_build(f"Pack, {size:,} facts", build_pack, folder / f"{size}.tsv", folder / str(size))
+    if with_index:
+        measure_build(f"tantivy, {count:,} facts", build_index, folder / f"{count}.tsv", folder / "index")
 
 
 def compare_questions(folder: Path, count: int, cases: Sequence["Case"]) -> None:
@@ -145,13 +157,12 @@ def compare_questions(folder: Path, count: int, cases: Sequence["Case"]) -> None
         return [reading.step.first_fact() for reading in network.rank(question)[:TOP]]
 
     index = tantivy.Index.open(str(folder / "index"))
-    print(f"| Search | CPU median | CPU 99th | Wall median | Wall 99th | First | In first {TOP} |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
-    measure_questions("Knowledge network", ranked, cases)
-    measure_questions("tantivy, tuned", lambda question: search(index, question, TOP), cases)
-    measure_questions(
-        "tantivy, plain", lambda question: search(index, question, TOP, tuned=False), cases[:330]
-    )
+    searches: dict[str, Search] = {
+        "Knowledge network": ranked,
+        "tantivy, tuned": lambda question: search(index, question, TOP),
+        "tantivy, plain": lambda question: search(index, question, TOP, tuned=False),
+    }
+    measure_questions(searches, cases)
 
 
 def main() -> None:
@@ -159,6 +170,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--facts", type=int, default=14_000_000)
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the builds, or to find them")
+    parser.add_argument(
+        "--rebuild", choices=["packs", "all"], help="time these again, although they are kept"
+    )
     arguments = parser.parse_args()
     # Imported here, so that the processes that build do not load torch.
     from chatbot.training.knowledge.held_out import simple_test
@@ -166,8 +180,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         folder = arguments.keep or Path(scratch)
         cases = simple_test(arguments.data, Path(scratch, "simple.pack"), 1100)
-        if not (folder / "index").exists():
-            compare_builds(arguments.data, folder, arguments.facts, cases)
+        rebuild = arguments.rebuild
+        if not (folder / f"{arguments.facts}.tsv").exists() or not (folder / "index").exists():
+            write_sources(arguments.data, folder, arguments.facts, cases)
+            rebuild = "all"
+        if rebuild:
+            compare_builds(folder, arguments.facts, with_index=rebuild == "all")
         compare_questions(folder, arguments.facts, cases)
 
 
