@@ -124,12 +124,14 @@ class Finder:
     @staticmethod
     def _by_overlap(memory: WordIndex, terms: dict[int, tuple[float, list[int]]]) -> list[int]:
         holding = {term: set(holders) for term, (_, holders) in terms.items()}
-        # Two common words may meet only in facts older than either one's list.
-        common = sorted((t for t in terms if len(holding[t]) == _POSTINGS), key=lambda t: -terms[t][0])[:3]
-        for rarer, other in combinations(common, 2):
-            both = memory.holding_both(rarer, other, 8)
-            holding[rarer].update(both)
-            holding[other].update(both)
+        # A common word may meet another only in facts older than its own list.
+        weightiest = sorted(terms, key=lambda term: -terms[term][0])[:4]
+        rarest_first = sorted(weightiest, key=lambda term: (len(terms[term][1]), terms[term][1][-1]))
+        for rarer, other in combinations(rarest_first, 2):
+            if len(terms[other][1]) == _POSTINGS:
+                both = memory.holding_both(rarer, other, 8)
+                holding[rarer].update(both)
+                holding[other].update(both)
         overlap: dict[int, float] = defaultdict(float)
         for term, holders in holding.items():
             for fact in holders:

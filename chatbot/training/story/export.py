@@ -13,7 +13,7 @@ from onnxruntime.quantization import quantize_dynamic
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from chatbot.story.passage import FEATURE_COUNT
+from chatbot.story.marks import FEATURE_COUNT
 from chatbot.training.story.model import ENCODER, WIDTH, StoryModel
 from chatbot.training.story.train import load_adapter, mixture_for, observe_inputs
 

@@ -23,6 +23,11 @@ class GeneralQuestions:
             if len(terms := terms_of(subject)) == 1:
                 self._about[terms.pop()].append((subject, relation))
         self._all = list(self._objects)
+        self._common = sorted({subject for subject, _ in self._all if subject.isalpha() and subject.islower()})
+
+    def subjects(self, count: int) -> list[str]:
+        """Common nouns that a question can be asked about."""
+        return self._rng.sample(self._common, count)
 
     def added_to(self, story: Story) -> Story:
         """Mostly asks about something that the story mentions. `answer` holds what a pack would say."""
@@ -34,7 +39,10 @@ class GeneralQuestions:
         objects = self._objects[subject, relation]
         if any(terms_of(target) & told for target in objects):
             return story
-        text = fill(rng.choice(self._phrasings[relation]), {"S": subject}, rng)
+        phrasings = self._phrasings[relation]
+        # A story about places is most tempted by a question about one.
+        tempting = [each for each in phrasings if each.startswith("where")] if rng.random() < 0.5 else []
+        text = fill(rng.choice(tempting or phrasings), {"S": subject}, rng)
         question = Question(
             text[0].upper() + text[1:] + "?", len(story.facts), answer=tuple(objects), tag="general"
         )

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForQuestionAnswering
 
-from chatbot.story.passage import FEATURE_ROWS
+from chatbot.story.marks import FEATURE_ROWS
 from chatbot.training.story.adapted import Adapted
 
 ENCODER = "deepset/tinyroberta-squad2"

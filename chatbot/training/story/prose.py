@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from chatbot.memory.index import terms_of
+from chatbot.memory.index import refers_back, terms_of
 from chatbot.training.story.stories import Question, Story, occurrences
 
 _SENTENCE_END = re.compile(r"(?:(?<=[^A-Z.][^A-Z.][.!?])|(?<=[.!?][\"'”’])) (?=[\"'“‘]?[A-Z])")
@@ -25,6 +25,14 @@ def _sentences(passage: str) -> tuple[str, ...]:
     return tuple(_SENTENCE_END.split(" ".join(passage.split())))
 
 
+def _with_context(place: int, asked: set[int], facts: Sequence[str]) -> tuple[int, ...]:
+    """Adds the sentence before, where the answer's own cannot be tied to the question without it."""
+    own = asked & terms_of(facts[place])
+    before = asked & terms_of(facts[place - 1]) - own if place else set()
+    leans_back = len(before) > len(own) or (len(before) * 2 >= len(own) and refers_back(facts[place]))
+    return (place - 1, place) if before and leans_back else (place,)
+
+
 def _question(text: str, answers: Sequence[str], facts: Sequence[str], tag: str) -> Iterator[Question]:
     """Takes the shortest answer that can be copied, from the sentence most like the question."""
     asked = terms_of(text)
@@ -32,7 +40,7 @@ def _question(text: str, answers: Sequence[str], facts: Sequence[str], tag: str)
         holders = [place for place, fact in enumerate(facts) if occurrences(answer, fact)]
         if holders and len(answer.split()) <= _LONGEST_ANSWER:
             best = max(holders, key=lambda place: len(asked & terms_of(facts[place])))
-            yield Question(text.strip(), len(facts), "span", (answer,), ((best,),), tag)
+            yield Question(text.strip(), len(facts), "span", (answer,), (_with_context(best, asked, facts),), tag)
             return
 
 

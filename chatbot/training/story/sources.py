@@ -1,18 +1,16 @@
-"""The sources of training stories, and the mixture of examples drawn from them."""
+"""The sources of training stories."""
 
 import random
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
 from chatbot.training.simulator import attribute_story, gathering_story, tracking_story
-from chatbot.training.simulator.names import person_name, proper_name
 from chatbot.training.story import noise, prose
-from chatbot.training.story.babi import babi_tasks, earlier_place, interleaved, one_step
-from chatbot.training.story.examples import Asked, Example, ExampleMaker
+from chatbot.training.story.babi import babi_tasks, earlier_place, one_step
 from chatbot.training.story.general import GeneralQuestions
+from chatbot.training.story.recasting import Recaster, new_names
 from chatbot.training.story.stories import Story
 from chatbot.training.story.written import CONTRASTS, CONVERSATIONS, Conversation, read_conversations
 
@@ -20,32 +18,20 @@ T = TypeVar("T")
 
 # Each source's share of the tokens trained on.
 SHARES = {
-    "written": 0.27,
-    "contrasts": 0.03,
+    "written": 0.39,
+    "contrasts": 0.02,
     "attributes": 0.04,
-    "gatherings": 0.25,
-    "tracking": 0.07,
-    "backward": 0.07,
-    "babi": 0.12,
+    "gatherings": 0.04,
+    "tracking": 0.03,
+    "backward": 0.05,
+    "babi": 0.08,
+    "crowded": 0.07,
+    "general": 0.01,
     "puzzles": 0.02,
-    "squad": 0.08,
-    "tales": 0.04,
+    "squad": 0.16,
+    "tales": 0.08,
     "sentences": 0.01,
 }
-_WORDS = CONVERSATIONS.parent / "words"
-_BABI_PEOPLE = {
-    "Mary": "f",
-    "Sandra": "f",
-    "Julie": "f",
-    "John": "m",
-    "Daniel": "m",
-    "Bill": "m",
-    "Fred": "m",
-    "Jeff": "m",
-}
-_BABI_OBJECTS = ["football", "apple", "milk"]
-_BABI_PLACES = ["bathroom", "bedroom", "garden", "hallway", "kitchen", "office", "cinema", "park", "school"]
-_LAST_PEOPLE_TASK = 14
 _HELD_OUT_EVERY = 25
 
 
@@ -61,11 +47,6 @@ def written_conversations(held_out: bool) -> list[Conversation]:
 
 def split(stories: list[Story], held_out: bool) -> list[Story]:
     return [story for place, story in enumerate(stories) if (place % _HELD_OUT_EVERY == 0) == held_out]
-
-
-def _nouns(name: str) -> list[str]:
-    phrases = (_WORDS / f"{name}.txt").read_text(encoding="utf-8").splitlines()
-    return sorted({phrase.split(" ", 1)[1] for phrase in phrases if phrase.startswith(("the ", "my "))})
 
 
 def _cycle(items: list[T], rng: random.Random) -> Iterator[T]:
@@ -89,11 +70,9 @@ class Stories:
         self._babi = babi_tasks(data)
         self._general = GeneralQuestions(rng)
         contrasts = [each for path in sorted(CONTRASTS.glob("*.txt")) for each in read_conversations(path)]
-        self._things, self._places = _nouns("thing"), _nouns("place")
-        self._colours = (_WORDS / "colour.txt").read_text(encoding="utf-8").splitlines()
-        self._materials = (_WORDS / "material.txt").read_text(encoding="utf-8").splitlines()
-        tales, self._sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
-        self._filler = [fact for story in tales + self._sentences for fact in story.facts if len(fact) < 160]
+        tales, sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
+        filler = [fact for story in tales + sentences for fact in story.facts if len(fact) < 200]
+        self._recaster = Recaster(self._babi, filler, rng)
         self.sources = {
             "written": Source(self._conversations("written", written_conversations(False)), 0.22, 1.0, 0.5),
             "contrasts": Source(self._conversations("contrasts", contrasts), 0.4, 0.7),
@@ -101,11 +80,13 @@ class Stories:
             "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.2, 0.2),
             "tracking": Source(lambda: ("tracking", tracking_story(rng)), 0.3, 0.7),
             "babi": Source(self._babi_story, 0.1, 1.0),
+            "crowded": Source(lambda: ("crowded", self._recaster.crowded()), 0.05, 1.0),
+            "general": Source(self._general_question, 0.1, 1.0),
             "backward": Source(self._backward, 0.15, 1.0),
             "puzzles": Source(self._puzzle, 0.0, 0.08),
             "squad": Source(self._passages("squad", prose.squad_stories(data)), 0.05, 0.6, 0.1),
             "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.3),
-            "sentences": Source(self._passages("sentences", self._sentences), 0.15, 0.15),
+            "sentences": Source(self._passages("sentences", sentences), 0.15, 0.15),
         }
         self.answer_words = sorted(
             {
@@ -129,12 +110,6 @@ class Stories:
         )
         return lambda: (topic, next(single))
 
-    def _new_names(self, genders: Mapping[str, str]) -> dict[str, str]:
-        rng = self._rng
-        return {
-            old: proper_name(rng) if kind == "x" else person_name(rng, kind) for old, kind in genders.items()
-        }
-
     def _conversations(
         self, topic: str, conversations: list[Conversation]
     ) -> Callable[[], tuple[str, Story]]:
@@ -142,7 +117,7 @@ class Stories:
 
         def draw() -> tuple[str, Story]:
             conversation = next(endless)
-            names = self._new_names(conversation.names) if rng.random() < 0.7 else {}
+            names = new_names(conversation.names, rng) if rng.random() < 0.7 else {}
             story = noise.renamed(conversation.story, names)
             return topic, self._general.added_to(story) if rng.random() < 0.6 else story
 
@@ -160,9 +135,9 @@ class Stories:
         """Questions whose chain steps back in time, against the habit that the newest fact wins."""
         rng = self._rng
         if (roll := rng.random()) < 0.22:
-            story = self._unfamiliar(1, earlier_place(rng.choice(self._babi[rng.choice([1, 2])]), rng))
+            story = self._recaster.unfamiliar(1, earlier_place(rng.choice(self._babi[rng.choice([1, 2])]), rng))
         elif roll < 0.34:
-            story = self._unfamiliar(2, rng.choice(self._babi[2]))
+            story = self._recaster.unfamiliar(2, rng.choice(self._babi[2]))
         else:
             story = rng.choice([tracking_story, tracking_story, attribute_story])(rng)
         stepping_back = [
@@ -172,79 +147,11 @@ class Stories:
         ]
         return "backward", replace(story, questions=tuple(stepping_back[-2:]))
 
+    def _general_question(self) -> tuple[str, Story]:
+        """Things are carried about, and then one is asked after: where it is, and something general."""
+        story = self._recaster.with_objects(self._general.subjects(3))
+        return "general", self._general.added_to(story)
+
     def _babi_story(self) -> tuple[str, Story]:
         task = self._rng.randint(1, 20)
-        return f"babi{task}", self._unfamiliar(task, self._rng.choice(self._babi[task]))
-
-    def _unfamiliar(self, task: int, story: Story) -> Story:
-        """More often than not, the story with other people, places and objects."""
-        rng = self._rng
-        if task > _LAST_PEOPLE_TASK or rng.random() < 0.4:
-            return story
-        qualities = rng.sample(self._colours + self._materials, 3)
-        nouns = rng.sample(self._things, 4)
-        things = rng.sample(
-            [f"{quality} {noun.split()[-1]}" for quality in qualities for noun in nouns[:3]], 6
-        )
-
-        def recast(story: Story, objects: list[str]) -> Story:
-            places = dict(zip(_BABI_PLACES, rng.sample(self._places, len(_BABI_PLACES)), strict=True))
-            return noise.renamed(
-                story, self._new_names(_BABI_PEOPLE) | places | dict(zip(_BABI_OBJECTS, objects, strict=True))
-            )
-
-        story = recast(story, things[:3] if rng.random() < 0.7 else nouns[:3])
-        if task in (1, 2, 3, 5) and rng.random() < 0.6:  # among other stories and unrelated prose
-            other = recast(rng.choice(self._babi[rng.choice([2, 5])]), things[3:])
-            story = interleaved(
-                story, [list(other.facts), rng.sample(self._filler, 3 * len(story.facts))], rng
-            )
-        return story
-
-
-class Mixture:
-    """Gives each source its share of the tokens. Mastered bAbI tasks give way to hard ones."""
-
-    def __init__(
-        self, stories: Stories, maker: ExampleMaker, shares: Mapping[str, float], rng: random.Random
-    ) -> None:
-        self._maker, self._shares, self._rng = maker, shares, rng
-        self._streams = {name: self._stream(stories.sources[name]) for name in shares}
-        self._tokens: Counter[str] = Counter()
-        self._seen: Counter[str] = Counter()
-        self.losses: dict[str, float] = defaultdict(lambda: 1.0)
-
-    def __next__(self) -> Example:
-        name = min(self._shares, key=lambda name: self._tokens[name] / self._shares[name])
-        example = next(self._streams[name])
-        self._tokens[name] += len(example.passage.ids)
-        return example
-
-    def record(self, topic: str, loss: float) -> None:
-        self._seen[topic] += 1
-        self.losses[topic] += max(0.015, 1 / (self._seen[topic] + 2)) * (loss - self.losses[topic])
-
-    def _needs(self, topic: str) -> bool:
-        return not topic.startswith(("babi", "step", "puzzle")) or self._rng.random() < 0.03 + min(
-            self.losses[topic], 0.5 if topic.endswith("hop") else 1
-        )
-
-    def _stream(self, source: Source) -> Iterator[Example]:
-        rng = self._rng
-        while True:
-            topic, story = source.draw()
-            if len(story.questions) > 3 and topic.startswith("babi"):
-                story = replace(
-                    story, questions=tuple(sorted(rng.sample(story.questions, 3), key=lambda q: q.told))
-                )
-            for asked in Asked.all_of(noise.typed(story, rng, source.carelessness), topic):
-                if not asked.question.told:
-                    continue
-                if rng.random() < source.hop_share and self._needs(f"{topic}/hop"):
-                    depth = len(asked.hops)
-                    ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.13
-                    yield from (self._maker.hop(asked, each) for each in range(depth + ends_in_nothing))
-                if self._needs(f"{topic}/read") and (example := self._maker.reading(asked)):
-                    yield example
-                if rng.random() < source.refusal_share and (example := self._maker.refusal(asked)):
-                    yield example
+        return f"babi{task}", self._recaster.unfamiliar(task, self._rng.choice(self._babi[task]))

@@ -23,8 +23,9 @@ from chatbot.story.candidates import Finder
 from chatbot.story.passage import Layout
 from chatbot.training.story.examples import ExampleMaker
 from chatbot.training.story.loss import batches, losses
+from chatbot.training.story.mixture import Mixture
 from chatbot.training.story.model import ENCODER, StoryModel
-from chatbot.training.story.sources import SHARES, Mixture, Stories
+from chatbot.training.story.sources import SHARES, Stories
 from chatbot.vectors import shipped_vectors
 
 ADAPTER = "adapter.safetensors"

@@ -1,0 +1,110 @@
+"""The paper's match and write-time features, as embeddings that are added to each token."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import groupby, pairwise
+
+from chatbot.story.tokens import NO_TERM, Tokens
+
+# A token's features are rows of one table: these are the first rows of each group.
+ROLE, MATCH, PLACE, AGE, RECENCY, DISTANCE, LINK, PHRASE, PAIR, COVER = 1, 9, 25, 29, 33, 38, 46, 49, 53, 56
+FEATURE_ROWS, FEATURE_COUNT = 60, 10
+QUESTION, EARLIER, CANDIDATE, LAST_HOP, OLDER_HOP, READ, READ_QUESTION, LATER_QUESTION = range(8)
+
+
+def _phrase_marks(question: Tokens) -> dict[int, int]:
+    """Which of the question's runs of informative words holds each term: first, middle, last or several."""
+    runs = [set(run) for counts, run in groupby(question.terms, lambda term: term != NO_TERM) if counts]
+    marks: dict[int, int] = {}
+    for place, run in enumerate(runs):
+        for term in run:
+            marks[term] = PHRASE + (3 if term in marks else 2 if place == len(runs) - 1 else min(place, 1))
+    return marks
+
+
+def _neighbours(tokens: Tokens) -> set[tuple[int, int]]:
+    """The informative words that stand side by side, as "red" and "van" do."""
+    return {pair for pair in pairwise(term for term, _ in groupby(tokens.terms)) if NO_TERM not in pair}
+
+
+class Marks:
+    def __init__(
+        self,
+        wanted: Mapping[int, frozenset[str]],
+        question: Tokens,
+        shown: Mapping[int, Tokens],
+        chain: Sequence[Sequence[int]] | None,
+    ) -> None:
+        self._phrases, self._shown, self._reading = _phrase_marks(question), shown, chain is None
+        self._pairs = _neighbours(question)
+        self._last_hop = set(chain[-1]) if chain else set()
+        self._chain = set(shown) if chain is None else {fact for hop in chain for fact in hop}
+        self._holders: dict[int, list[int]] = defaultdict(list)
+        self._asked_as: dict[int, int] = {}
+        for fact, tokens in shown.items():
+            for term in set(tokens.terms) - {NO_TERM}:
+                self._holders[term].append(fact)
+                near = (each for each in wanted if not wanted[each].isdisjoint(tokens.spellings[term]))
+                if (same := term if term in wanted else next(near, None)) is not None:
+                    self._asked_as[term] = same
+        self._matched = {
+            fact: {self._asked_as[term] for term in tokens.terms if term in self._asked_as}
+            for fact, tokens in shown.items()
+        }
+
+    def of_question(self, term: int) -> tuple[int, ...]:
+        holders = {fact for fact, matched in self._matched.items() if term in matched}
+        match = 0 if term == NO_TERM else MATCH + 8 + min(len(holders), 2) + 3 * bool(holders & self._chain)
+        return match, self._phrases.get(term, 0) if holders else 0, *[0] * (FEATURE_COUNT - 3)
+
+    def of_fact(self, fact: int, adjacent: bool) -> list[tuple[int, ...]]:
+        role = CANDIDATE if fact not in self._chain else LAST_HOP if fact in self._last_hop else OLDER_HOP
+        anchors = sorted(self._last_hop)
+        age = AGE + (fact > anchors[0]) + (fact > anchors[-1]) if anchors and role != LAST_HOP else 0
+        pairs, cover = self._pair_marks(fact), self._cover_mark(fact)
+        words = {
+            term: (*self._of_word(term, fact, anchors), pairs.get(term, 0), cover * (term in self._asked_as))
+            for term in set(self._shown[fact].terms)
+        }
+        return [
+            (ROLE + (READ if self._reading else role), PLACE + 2 * adjacent + (at == 0), age, *words[term])
+            for at, term in enumerate(self._shown[fact].terms)
+        ]
+
+    def _pair_marks(self, fact: int) -> dict[int, int]:
+        """Asked about a red van: "red" and "van" together, one without the other, and "bus" in "red bus"."""
+        matched, marks = self._matched[fact], {}
+        for first, second in sorted(_neighbours(self._shown[fact])):
+            one, other = self._asked_as.get(first), self._asked_as.get(second)
+            if (one, other) in self._pairs:
+                marks[first] = marks[second] = PAIR
+            elif one and any(one == a and b not in matched for a, b in self._pairs):
+                marks = {first: PAIR + 1, second: PAIR + 2} | marks
+            elif other and any(other == b and a not in matched for a, b in self._pairs):
+                marks = {second: PAIR + 1, first: PAIR + 2} | marks
+        return marks
+
+    def _cover_mark(self, fact: int) -> int:
+        """Whether another fact holds this one's words of the question and more; and a newer one them all."""
+        own = self._matched[fact]
+        outdone = any(own < matched for matched in self._matched.values())
+        renewed = any(own <= matched for other, matched in self._matched.items() if other > fact)
+        return COVER + 2 * outdone + renewed
+
+    def _of_word(self, term: int, fact: int, anchors: Sequence[int]) -> tuple[int, ...]:
+        if term == NO_TERM:
+            return 0, 0, 0, 0, 0
+        others = [other for other in self._holders[term] if other != fact]
+        asked = 0 if term not in self._asked_as else 1 if self._asked_as[term] == term else 2
+        chained = any(other in self._chain for other in others)
+        recency = distance = link = 0
+        if asked or chained:  # how many newer facts hold the word too
+            recency = RECENCY + min(sum(other > fact for other in others), 4)
+        if recency and anchors and fact not in anchors:  # and how many lie between it and the chain
+            low, high = sorted((fact, anchors[-1]))
+            distance = DISTANCE + 4 * (fact > low) + min(sum(low < other < high for other in others), 3)
+        if others and not asked:  # how many more of the question's words it leads to
+            reached = set().union(*(self._matched[other] for other in others)) - self._matched[fact]
+            link = LINK + min(len(reached), 2)
+        phrase = self._phrases.get(self._asked_as.get(term, NO_TERM), 0)
+        return MATCH + asked + 3 * chained, phrase, recency, distance, link

@@ -1,0 +1,61 @@
+"""A text as the encoder's subwords, each tied to the word that it is part of."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from tokenizers import Tokenizer
+
+from chatbot.memory.index import informative, term_of, words_of
+
+NO_TERM = -1
+_FULL_STOP = 4
+_WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A text as subwords. `terms` has the hashed stem of each one's word, if that word is informative."""
+
+    ids: tuple[int, ...]
+    offsets: tuple[tuple[int, int], ...]
+    terms: tuple[int, ...]
+    spellings: Mapping[int, frozenset[str]]
+
+    def around(self, wanted: frozenset[int], limit: int) -> "Tokens":
+        """The stretch of `limit` tokens that holds most of the wanted terms, with them in its middle."""
+        if len(self.ids) <= limit:
+            return self
+        starts = [*range(0, len(self.ids) - limit, limit // 4), len(self.ids) - limit]
+
+        def hits(start: int) -> tuple[int, int]:
+            window = self.terms[start : start + limit]
+            return len(wanted.intersection(window)), len(
+                wanted.intersection(window[limit // 4 : -limit // 4])
+            )
+
+        kept = slice(first := max(starts, key=hits), first + limit)
+        return Tokens(self.ids[kept], self.offsets[kept], self.terms[kept], self.spellings)
+
+
+def _near_spellings(word: str) -> frozenset[str]:
+    """Two words that are one slip of the finger apart share one of these."""
+    if len(word) < 4 or len(word) > 20 or not word.isalpha():
+        return frozenset()
+    return frozenset([word, *(word[:n] + word[n + 1 :] for n in range(1, len(word)) if len(word) > 4)])
+
+
+def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
+    encoding = tokenizer.encode(" " + text.replace("’", "'"), add_special_tokens=False)
+    ids = list(encoding.ids)
+    offsets = [(max(start - 1, 0), max(end - 1, 0)) for start, end in encoding.offsets]
+    term_at = [NO_TERM] * (len(text) + 1)
+    spellings = {}
+    for found in _WORD.finditer(text):
+        for word in informative(words_of(found[0]))[:1]:
+            term_at[found.start() : found.end()] = [term_of(word)] * len(found[0])
+            spellings[term_of(word)] = _near_spellings(word)
+    terms = [term_at[start] for start, _ in offsets]
+    if text[-1:].isalnum():  # the encoder knows sentences by their full stops
+        ids, offsets, terms = [*ids, _FULL_STOP], [*offsets, (0, 0)], [*terms, NO_TERM]
+    return Tokens(tuple(ids), tuple(offsets), tuple(terms), spellings)

@@ -1,0 +1,58 @@
+"""The endless stream of examples that training draws from its sources."""
+
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from chatbot.training.story import noise
+from chatbot.training.story.examples import Asked, Example, ExampleMaker
+from chatbot.training.story.sources import Source, Stories
+
+
+class Mixture:
+    """Gives each source its share of the tokens. Mastered bAbI tasks give way to hard ones."""
+
+    def __init__(
+        self, stories: Stories, maker: ExampleMaker, shares: Mapping[str, float], rng: random.Random
+    ) -> None:
+        self._maker, self._shares, self._rng = maker, shares, rng
+        self._streams = {name: self._stream(stories.sources[name]) for name in shares}
+        self._tokens: Counter[str] = Counter()
+        self._seen: Counter[str] = Counter()
+        self.losses: dict[str, float] = defaultdict(lambda: 1.0)
+
+    def __next__(self) -> Example:
+        name = min(self._shares, key=lambda name: self._tokens[name] / self._shares[name])
+        example = next(self._streams[name])
+        self._tokens[name] += len(example.passage.ids)
+        return example
+
+    def record(self, topic: str, loss: float) -> None:
+        self._seen[topic] += 1
+        self.losses[topic] += max(0.015, 1 / (self._seen[topic] + 2)) * (loss - self.losses[topic])
+
+    def _needs(self, topic: str) -> bool:
+        return not topic.startswith(("babi", "step", "puzzle")) or self._rng.random() < 0.03 + min(
+            self.losses[topic], 0.5 if topic.endswith("hop") else 1
+        )
+
+    def _stream(self, source: Source) -> Iterator[Example]:
+        rng = self._rng
+        while True:
+            topic, story = source.draw()
+            if len(story.questions) > 3 and topic.startswith("babi"):
+                story = replace(
+                    story, questions=tuple(sorted(rng.sample(story.questions, 3), key=lambda q: q.told))
+                )
+            for asked in Asked.all_of(noise.typed(story, rng, source.carelessness), topic):
+                if not asked.question.told:
+                    continue
+                if rng.random() < source.hop_share and self._needs(f"{topic}/hop"):
+                    depth = len(asked.hops)
+                    ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.13
+                    yield from (self._maker.hop(asked, each) for each in range(depth + ends_in_nothing))
+                if self._needs(f"{topic}/read") and (example := self._maker.reading(asked)):
+                    yield example
+                if rng.random() < source.refusal_share and (example := self._maker.refusal(asked)):
+                    yield example

@@ -1,0 +1,76 @@
+"""bAbI's stories with other people, places and objects, alone or among others."""
+
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from chatbot.training.simulator.names import person_name, proper_name
+from chatbot.training.story.babi import interleaved
+from chatbot.training.story.noise import renamed
+from chatbot.training.story.stories import Story
+from chatbot.training.story.written import CONVERSATIONS
+
+_PEOPLE = dict.fromkeys(["Mary", "Sandra", "Julie"], "f") | dict.fromkeys(
+    ["John", "Daniel", "Bill", "Fred", "Jeff"], "m"
+)
+_OBJECTS = ["football", "apple", "milk"]
+_PLACES = ["bathroom", "bedroom", "garden", "hallway", "kitchen", "office", "cinema", "park", "school"]
+_LAST_PEOPLE_TASK = 14
+
+
+def _words(name: str) -> list[str]:
+    return (CONVERSATIONS.parent / "words" / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+
+
+def _nouns(name: str) -> list[str]:
+    return sorted({phrase.split(" ", 1)[1] for phrase in _words(name) if phrase.startswith(("the ", "my "))})
+
+
+def new_names(genders: Mapping[str, str], rng: random.Random) -> dict[str, str]:
+    return {old: proper_name(rng) if kind == "x" else person_name(rng, kind) for old, kind in genders.items()}
+
+
+class Recaster:
+    def __init__(self, tasks: Mapping[int, list[Story]], filler: list[str], rng: random.Random) -> None:
+        self._tasks, self._filler, self._rng = tasks, filler, rng
+        self._things, self._places = _nouns("thing"), _nouns("place")
+        self._qualities = _words("colour") + _words("material")
+
+    def unfamiliar(self, task: int, story: Story) -> Story:
+        """More often than not, the story with another cast."""
+        rng = self._rng
+        if task > _LAST_PEOPLE_TASK or rng.random() < 0.4:
+            return story
+        objects = self._look_alikes()[:3] if rng.random() < 0.7 else rng.sample(self._things, 3)
+        return self._recast(story, objects, self._places)
+
+    def crowded(self) -> Story:
+        """One story's last question, among unrelated prose and stories of like things in the same places."""
+        rng, objects = self._rng, self._look_alikes()
+        places = rng.sample(self._places, 14)
+        story, *others = (
+            self._recast(self._drawn(tasks), objects[3 * run : 3 * run + 3], places)
+            for run, tasks in enumerate([(1, 2, 2, 2, 3, 3, 5), (2, 5), (2, 5)])
+        )
+        prose = rng.sample(self._filler, min(4 * len(story.facts), 60))
+        story = interleaved(story, [*(list(each.facts) for each in others), prose], rng)
+        return replace(story, questions=(replace(story.questions[-1], told=len(story.facts)),))
+
+    def with_objects(self, objects: Sequence[str]) -> Story:
+        story = self._drawn((2,))
+        first = story.questions[0]
+        places = self._rng.choice([self._places, _PLACES])
+        return self._recast(Story(story.facts[: first.told], (first,)), objects, places)
+
+    def _drawn(self, tasks: Sequence[int]) -> Story:
+        return self._rng.choice(self._tasks[self._rng.choice(tasks)])
+
+    def _look_alikes(self) -> list[str]:
+        """Nine things, each of which shares a word with four others."""
+        rng = self._rng
+        nouns = rng.sample(sorted({thing.split()[-1] for thing in self._things}), 3)
+        return rng.sample([f"{each} {noun}" for each in rng.sample(self._qualities, 3) for noun in nouns], 9)
+
+    def _recast(self, story: Story, objects: Sequence[str], places: Sequence[str]) -> Story:
+        new = zip(_OBJECTS + _PLACES, [*objects, *self._rng.sample(places, len(_PLACES))], strict=True)
+        return renamed(story, new_names(_PEOPLE, self._rng) | dict(new))
