@@ -9,7 +9,7 @@ from chatbot.proposal import Exchange, Hop, Proposal, Support
 from chatbot.story.candidates import Finder
 from chatbot.story.encoder import Encoder
 from chatbot.story.follow_ups import earlier_text
-from chatbot.story.reader import read
+from chatbot.story.reader import likely_spans, read
 from chatbot.vectors import shipped_vectors
 
 MOST_HOPS = 5
@@ -26,19 +26,23 @@ class StoryNetwork:
 
     def propose(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Proposal:
         context = earlier_text(question, earlier)
-        hops = self._hops(question, context, memory)
+        hops, glimpsed = self._hops(question, context, memory)
         facts = {fact.id: fact.text for hop in hops for fact in hop.chosen}
         if not facts:
             return Proposal("story", hops=hops)
         passage = self._encoder.layout.passage(question, context, memory, facts, None)
-        reading = read(passage, self._encoder.score(passage), self._encoder.kinds)
+        reading = read(passage, self._encoder.score(passage), self._encoder.kinds, glimpsed)
         confidence = reading.known * reading.chance
         if reading.kind == "bridge":
             return Proposal("story", None, confidence, hops, bridge=reading.text)
         return Proposal("story", reading.text or None, confidence, hops)
 
-    def _hops(self, question: str, context: str, memory: WordIndex) -> tuple[Hop, ...]:
+    def _hops(
+        self, question: str, context: str, memory: WordIndex
+    ) -> tuple[tuple[Hop, ...], dict[str, float]]:
+        """The hops, and the likely answers as the last one to choose a fact saw them."""
         hops: list[Hop] = []
+        glimpsed: dict[str, float] = {}
         wanted = 1.0  # the chance that the chain lacks a fact
         while len(hops) < MOST_HOPS:
             chain = [[fact.id for fact in hop.chosen] for hop in hops]
@@ -58,7 +62,9 @@ class StoryNetwork:
             # Later hops learned mostly where there was more to find, so doubt about that counts too.
             chosen = [fact for fact in chosen if not hops or fact.score * wanted > _WORTH_ADDING]
             hops.append(Hop(tuple(ranked), tuple(chosen)))
+            if chosen:
+                glimpsed = likely_spans(passage, scores.edges, taken | {fact.id for fact in chosen})
             wanted = max([scores.more, *(fact.score for fact in ranked[len(chosen) :])])
             if not chosen or wanted < _WORTH_ANOTHER_HOP:
                 break
-        return tuple(hops)
+        return tuple(hops), glimpsed

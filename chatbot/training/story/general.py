@@ -23,7 +23,9 @@ class GeneralQuestions:
             if len(terms := terms_of(subject)) == 1:
                 self._about[terms.pop()].append((subject, relation))
         self._all = list(self._objects)
-        self._common = sorted({subject for subject, _ in self._all if subject.isalpha() and subject.islower()})
+        self._common = sorted(
+            {subject for subject, _ in self._all if subject.isalpha() and subject.islower()}
+        )
 
     def subjects(self, count: int) -> list[str]:
         """Common nouns that a question can be asked about."""

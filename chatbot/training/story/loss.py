@@ -15,7 +15,7 @@ from chatbot.training.story.examples import IGNORED, Example
 from chatbot.training.story.model import MASKED, StoryModel
 
 _BATCH_TOKENS = 640
-_SPAN_WEIGHT_IN_HOPS = 0.25
+_SPAN_WEIGHT_IN_HOPS = 0.5
 
 
 def batches(examples: Sequence[Example], rng: random.Random) -> list[list[Example]]:

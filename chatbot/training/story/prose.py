@@ -40,7 +40,9 @@ def _question(text: str, answers: Sequence[str], facts: Sequence[str], tag: str)
         holders = [place for place, fact in enumerate(facts) if occurrences(answer, fact)]
         if holders and len(answer.split()) <= _LONGEST_ANSWER:
             best = max(holders, key=lambda place: len(asked & terms_of(facts[place])))
-            yield Question(text.strip(), len(facts), "span", (answer,), (_with_context(best, asked, facts),), tag)
+            yield Question(
+                text.strip(), len(facts), "span", (answer,), (_with_context(best, asked, facts),), tag
+            )
             return
 
 

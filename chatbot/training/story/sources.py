@@ -135,7 +135,9 @@ class Stories:
         """Questions whose chain steps back in time, against the habit that the newest fact wins."""
         rng = self._rng
         if (roll := rng.random()) < 0.22:
-            story = self._recaster.unfamiliar(1, earlier_place(rng.choice(self._babi[rng.choice([1, 2])]), rng))
+            story = self._recaster.unfamiliar(
+                1, earlier_place(rng.choice(self._babi[rng.choice([1, 2])]), rng)
+            )
         elif roll < 0.34:
             story = self._recaster.unfamiliar(2, rng.choice(self._babi[2]))
         else:
