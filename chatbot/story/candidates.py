@@ -6,13 +6,14 @@ hashing) and by nearness in time. A fact's priority is its best place on any lis
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
 
 from chatbot.memory.index import NEWEST, WordIndex, informative, refers_back, term_of, terms_of, words_of
+from chatbot.story.passage import MOST_FACT_TOKENS
 from chatbot.vectors import Floats, Vectors
 
 MOST_CANDIDATES = 16
@@ -21,6 +22,16 @@ _POSTINGS = 200
 _RECENT = 96
 _MOST_TERMS = 12
 _LEAST_WEIGHT = 0.1
+_LONGEST_NOTE = 80  # characters; a longer fact counts as prose
+
+
+def _varied(facts: Mapping[int, set[int]]) -> Iterator[int]:
+    """Passes over a fact whose terms mostly repeat those of the facts before it."""
+    seen: set[int] = set()
+    for fact, terms in facts.items():
+        if 2 * len(terms & seen) <= len(terms):
+            yield fact
+        seen |= terms
 
 
 class Finder:
@@ -45,11 +56,15 @@ class Finder:
         ranked = sorted(priority.keys() - found.keys(), key=lambda fact: (-priority[fact], -fact))[: 3 * most]
         texts = memory.texts(ranked)
         ranked.sort(key=lambda fact: -priority[fact] / (1 + len(texts[fact]) / 250))
+        if not chain:
+            ranked = self._without_stale_prose(memory, question, ranked, texts)
         most += len(found)
         budget -= sum(map(self._size, found.values())) // 2
         for fact in ranked:
             if len(found) >= most:
                 break
+            if min(len(texts[fact].split()), MOST_FACT_TOKENS) > budget:  # saves tokenising it
+                continue
             # A pronoun means nothing without the sentence before it.
             before = memory.texts(memory.preceding(fact, 1)) if refers_back(texts[fact]) else {}
             for each, text in {fact: texts[fact], **before}.items():
@@ -58,6 +73,17 @@ class Finder:
                 if fact not in found:
                     break
         return found
+
+    def _without_stale_prose(
+        self, memory: WordIndex, question: str, ranked: list[int], texts: dict[int, str]
+    ) -> list[int]:
+        """Once a fact has all the question's words, far older prose with only some is not worth reading."""
+        asked = self._terms(question)
+        whole = [fact for fact in ranked if asked <= self._terms(texts[fact])]
+        if len(asked) < 2 or not whole:
+            return ranked
+        horizon = min(memory.preceding(min(whole), _RECENT), default=0)
+        return [fact for fact in ranked if fact >= horizon or len(texts[fact]) <= _LONGEST_NOTE]
 
     def _nominate(
         self, memory: WordIndex, question: str, chain: Sequence[Sequence[int]], chained: dict[int, str]
@@ -71,29 +97,39 @@ class Finder:
         def nominate_holders(term: int, facts: list[int], weight: float) -> None:
             """Those that hold the word only through a pronoun must not crowd out the rest."""
             if weight > _LEAST_WEIGHT:
-                own = {fact for fact, text in memory.texts(facts).items() if term in self._terms(text)}
-                nominate((fact for fact in facts if fact in own), weight)
-                nominate((fact for fact in facts if fact not in own), 0.5 * weight)
+                held = {fact: self._terms(text) for fact, text in memory.texts(facts).items()}
+                own = [fact for fact in facts if term in held[fact]]
+                nominate(own, 0.8 * weight if chain else weight)
+                nominate(_varied({fact: held[fact] - {term} for fact in own}) if chain else (), weight)
+                nominate((fact for fact in facts if fact not in own), (0.35 if chain else 0.5) * weight)
 
         recent = memory.preceding(NEWEST, _RECENT)
         if not recent:
             return {}
         asked = self._look_up(memory, question, recent)
         by_overlap = self._by_overlap(memory, asked)
-        nominate(by_overlap, 0.6 if chain else 1.3)
+        nominate(by_overlap, 0.4 if chain else 0.9)
+        by_own_words = self._by_own_words(memory, by_overlap, asked)
+        nominate(by_own_words, 0.6 if chain else 1.3)
         nominate(recent[:4], 0.2 if chain else 0.3)
-        for place, fact in enumerate(by_overlap[:3]):  # a correction often names nothing
+        for place, fact in enumerate(by_own_words[:3]):  # a correction often names nothing
             nominate(memory.following(fact, 1), (0.4 if chain else 0.8) / (place + 2))
         for term, (weight, holders) in asked.items():
             nominate_holders(term, holders[:16], (0.5 if chain else 0.8) * weight)
             nominate(memory.holding_after(term, 1), 0.25 * weight)
 
         anchors = sorted(chain[-1])[-3:] if chain else []
+        met = {term for text in chained.values() for term in self._terms(text)}
         for anchor in anchors:
             nominate(memory.following(anchor, 2), 0.5)
             nominate(memory.preceding(anchor, 2), 0.35)
             linked = self._look_up(memory, chained[anchor], recent)
-            nominate(self._by_overlap(memory, linked)[:4], 0.4)
+            nominate(self._by_own_words(memory, self._by_overlap(memory, linked), linked)[:4], 0.4)
+            # The rest of the question, said of what the chain has reached.
+            for new in [term for term in linked if term not in asked][:2]:
+                for unmet in [term for term in asked if term not in met][:2]:
+                    rarer, other = sorted((new, unmet), key=lambda term: len((asked | linked)[term][1]))
+                    nominate_holders(new, memory.holding_both(rarer, other, 4), 0.9 * linked[new][0])
             for term, (weight, holders) in linked.items():
                 share = weight * (0.4 if term in asked else 1.3)  # the new words lead on
                 nominate_holders(term, holders[:16], share)
@@ -137,6 +173,13 @@ class Finder:
             for fact in holders:
                 overlap[fact] += terms[term][0]
         return sorted(overlap, key=lambda fact: (-overlap[fact], -fact))[:32]
+
+    def _by_own_words(
+        self, memory: WordIndex, facts: list[int], terms: dict[int, tuple[float, list[int]]]
+    ) -> list[int]:
+        """The same facts, ranked without the words that they hold only through a pronoun."""
+        own = {fact: self._terms(text) for fact, text in memory.texts(facts).items()}
+        return sorted(facts, key=lambda fact: (-sum(terms[t][0] for t in terms if t in own[fact]), -fact))
 
     def _salience_of(self, word: str) -> float:
         length = float(np.linalg.norm(self._vectors.rows(self._vectors.pieces(word)).sum(axis=0)))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tokenizers import Tokenizer
 
@@ -45,6 +46,12 @@ def _near_spellings(word: str) -> frozenset[str]:
     return frozenset([word, *(word[:n] + word[n + 1 :] for n in range(1, len(word)) if len(word) > 4)])
 
 
+@lru_cache(maxsize=1 << 13)
+def _term_and_spellings(typed: str) -> tuple[int, frozenset[str]]:
+    words = informative(words_of(typed))
+    return (term_of(words[0]), _near_spellings(words[0])) if words else (NO_TERM, frozenset())
+
+
 def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
     encoding = tokenizer.encode(" " + text.replace("’", "'"), add_special_tokens=False)
     ids = list(encoding.ids)
@@ -52,9 +59,10 @@ def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
     term_at = [NO_TERM] * (len(text) + 1)
     spellings = {}
     for found in _WORD.finditer(text):
-        for word in informative(words_of(found[0]))[:1]:
-            term_at[found.start() : found.end()] = [term_of(word)] * len(found[0])
-            spellings[term_of(word)] = _near_spellings(word)
+        term, near = _term_and_spellings(found[0])
+        if term != NO_TERM:
+            term_at[found.start() : found.end()] = [term] * len(found[0])
+            spellings[term] = near
     terms = [term_at[start] for start, _ in offsets]
     if text[-1:].isalnum():  # the encoder knows sentences by their full stops
         ids, offsets, terms = [*ids, _FULL_STOP], [*offsets, (0, 0)], [*terms, NO_TERM]
