@@ -4,7 +4,6 @@ python benchmarks/story_scale.py DATA
 """
 
 import argparse
-import gzip
 import itertools
 import random
 import re
@@ -15,6 +14,7 @@ import time
 from pathlib import Path
 
 from chatbot import Chat
+from chatbot.training.data_files import text_of
 from chatbot.training.simulator import attribute_story, tracking_story
 
 _SENTENCES_PER_MESSAGE = 100
@@ -22,9 +22,7 @@ _STORIES = 12
 
 
 def novel_sentences(data: Path) -> list[str]:
-    text = " ".join(
-        gzip.decompress(path.read_bytes()).decode() for path in sorted(data.glob("gutenberg/*.gz"))
-    )
+    text = " ".join(map(text_of, sorted(data.glob("gutenberg/*.gz"))))
     return [
         each for each in re.split(r"(?<=[a-z]{3}[.!?]) (?=[A-Z])", " ".join(text.split())) if "?" not in each
     ]

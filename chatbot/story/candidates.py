@@ -55,7 +55,7 @@ class Finder:
         priority = self._nominate(memory, question, chain, found)
         ranked = sorted(priority.keys() - found.keys(), key=lambda fact: (-priority[fact], -fact))[: 3 * most]
         texts = memory.texts(ranked)
-        ranked.sort(key=lambda fact: -priority[fact] / (1 + len(texts[fact]) / 250))
+        ranked.sort(key=lambda fact: -priority[fact] / (1 + min(len(texts[fact]) / 250, 1)))
         if not chain:
             ranked = self._without_stale_prose(memory, question, ranked, texts)
         most += len(found)

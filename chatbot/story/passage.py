@@ -36,6 +36,12 @@ class Passage:
         """(facts, tokens)"""
         return np.equal(self.owner[None, :], np.arange(len(self.facts))[:, None])
 
+    def runs(self) -> NDArray[np.int64]:
+        """(tokens,) Numbers the unbroken stretches of text: each fact, or each part shown of a long one."""
+        starts, ends = np.array(self.offsets).T
+        breaks = (self.owner[1:] != self.owner[:-1]) | (starts[1:] > ends[:-1] + 1)
+        return np.cumsum([False, *breaks])
+
     def edges(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The tokens at which an answer may start, and those at which it may end: never inside a word."""
         starts, ends = np.zeros((2, len(self.ids)), bool)
@@ -65,15 +71,15 @@ class Layout:
         chain: Sequence[Sequence[int]] | None,
     ) -> Passage:
         """A hop's input, with the facts of `chain` marked; or, where that is None, the reader's."""
-        asked = self.tokens(question.rstrip(" ?.!") + "?").around(frozenset(), MOST_QUESTION_TOKENS)
-        before = self.tokens(earlier).around(frozenset(), MOST_QUESTION_TOKENS) if earlier else None
+        asked = self.tokens(question.rstrip(" ?.!") + "?").around((), MOST_QUESTION_TOKENS)
+        before = self.tokens(earlier).around((), MOST_QUESTION_TOKENS) if earlier else None
         wanted = {**(before.spellings if before else {}), **asked.spellings}
         order = sorted(facts)
         room = MOST_TOKENS - 4 - len(asked.ids) - (len(before.ids) if before else 0)
         limit = MOST_FACT_TOKENS
         while sum(min(self.size(text), limit) for text in facts.values()) > room:
             limit = limit * 3 // 4
-        shown = {fact: self.tokens(facts[fact]).around(frozenset(wanted), limit) for fact in order}
+        shown = {fact: self.tokens(facts[fact]).around(wanted, limit) for fact in order}
         marks, adjoining = Marks(wanted, asked, shown, chain), memory.adjoining(facts)
 
         role = READ_QUESTION if chain is None else LATER_QUESTION if chain else QUESTION

@@ -36,7 +36,8 @@ def _span_scores(passage: Passage, starts: Floats, ends: Floats) -> Floats:
     """(tokens, tokens): minus infinity where no answer can start and end."""
     may_start, may_end = passage.edges()
     length = np.arange(len(starts))[None, :] - np.arange(len(starts))[:, None]
-    allowed = may_start[:, None] & may_end & (passage.owner[:, None] == passage.owner)
+    runs = passage.runs()
+    allowed = may_start[:, None] & may_end & (runs[:, None] == runs)
     return np.where(allowed & (length >= 0) & (length < _LONGEST_SPAN), starts[:, None] + ends, -np.inf)
 
 

@@ -1,16 +1,20 @@
 """A text as the encoder's subwords, each tied to the word that it is part of."""
 
 import re
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
+import numpy as np
+from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from chatbot.memory.index import informative, term_of, words_of
 
 NO_TERM = -1
 _FULL_STOP = 4
+_CLAUSE = 12  # tokens to each side of a wanted word
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -23,20 +27,26 @@ class Tokens:
     terms: tuple[int, ...]
     spellings: Mapping[int, frozenset[str]]
 
-    def around(self, wanted: frozenset[int], limit: int) -> "Tokens":
-        """The stretch of `limit` tokens that holds most of the wanted terms, with them in its middle."""
+    def around(self, wanted: Collection[int], limit: int) -> "Tokens":
+        """At most `limit` tokens: the clauses that hold a wanted term, then those that they lead to."""
         if len(self.ids) <= limit:
             return self
-        starts = [*range(0, len(self.ids) - limit, limit // 4), len(self.ids) - limit]
+        counts = Counter(self.terms)
+        reach = 1 - np.abs(np.arange(-_CLAUSE, _CLAUSE + 1)) / (_CLAUSE + 1)
 
-        def hits(start: int) -> tuple[int, int]:
-            window = self.terms[start : start + limit]
-            return len(wanted.intersection(window)), len(
-                wanted.intersection(window[limit // 4 : -limit // 4])
-            )
+        def nearness(terms: Collection[int]) -> NDArray[np.float64]:
+            peaks = [(term in terms) / counts[term] for term in self.terms]
+            return np.convolve(peaks, reach)[_CLAUSE:-_CLAUSE]
 
-        kept = slice(first := max(starts, key=hits), first + limit)
-        return Tokens(self.ids[kept], self.offsets[kept], self.terms[kept], self.spellings)
+        asked = nearness(wanted)
+        linked = nearness({term for term, near in zip(self.terms, asked, strict=True) if near} - {NO_TERM})
+        kept = np.sort(np.argsort(-(asked + 0.1 * linked), kind="stable")[:limit]).tolist()
+        return Tokens(
+            tuple(self.ids[at] for at in kept),
+            tuple(self.offsets[at] for at in kept),
+            tuple(self.terms[at] for at in kept),
+            self.spellings,
+        )
 
 
 def _near_spellings(word: str) -> frozenset[str]:

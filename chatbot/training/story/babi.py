@@ -1,6 +1,5 @@
 """The bAbI training tasks as stories."""
 
-import gzip
 import random
 import re
 from collections.abc import Iterator
@@ -8,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 
+from chatbot.training.data_files import text_of
 from chatbot.training.story.stories import Question, Story
 
 # Tasks whose supports are listed in the order in which one leads to the next.
@@ -42,7 +42,7 @@ def _question(task: int, text: str, answer: str, supports: list[int], facts: lis
 
 
 def _read(path: Path, task: int) -> Iterator[Story]:
-    for block in re.split(r"^(?=1 )", gzip.decompress(path.read_bytes()).decode(), flags=re.MULTILINE)[1:]:
+    for block in re.split(r"^(?=1 )", text_of(path), flags=re.MULTILINE)[1:]:
         facts: list[str] = []
         places: dict[str, int] = {}
         questions = []

@@ -1,7 +1,6 @@
 """Passages and questions written by people, as stories: SQuAD, FairytaleQA, QAMR and QA-SRL."""
 
 import csv
-import gzip
 import io
 import json
 import re
@@ -11,14 +10,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from chatbot.memory.index import refers_back, terms_of
+from chatbot.training.data_files import lines_of
 from chatbot.training.story.stories import Question, Story, occurrences
 
 _SENTENCE_END = re.compile(r"(?:(?<=[^A-Z.][^A-Z.][.!?])|(?<=[.!?][\"'”’])) (?=[\"'“‘]?[A-Z])")
 _LONGEST_ANSWER = 10
-
-
-def _lines(path: Path) -> list[str]:
-    return gzip.decompress(path.read_bytes()).decode().rstrip("\n").split("\n")
 
 
 def _sentences(passage: str) -> tuple[str, ...]:
@@ -49,7 +45,7 @@ def _question(text: str, answers: Sequence[str], facts: Sequence[str], tag: str)
 def squad_stories(data: Path) -> list[Story]:
     passages: dict[str, dict[str, list[str]]] = defaultdict(dict)
     for path in sorted(data.glob("squad/train-*.jsonl.gz")):
-        for row in map(json.loads, _lines(path)):
+        for row in map(json.loads, lines_of(path)):
             passages[row["context"]] |= {each["question"]: each["answers"] for each in row["qas"]}
     stories = []
     for passage, asked in passages.items():
@@ -98,16 +94,16 @@ def sentence_stories(data: Path) -> list[Story]:
     """Single sentences, each with the many questions that QAMR and QA-SRL ask of it."""
     tokens = {
         key: text.split()
-        for key, text in (line.split("\t") for line in _lines(data / "qamr/wiki-sentences.tsv.gz"))
+        for key, text in (line.split("\t") for line in lines_of(data / "qamr/wiki-sentences.tsv.gz"))
     }
     asked: dict[str, dict[str, list[str]]] = defaultdict(dict)
-    for line in _lines(data / "qamr/dev.tsv.gz") + _lines(data / "qamr/test.tsv.gz"):
+    for line in lines_of(data / "qamr/dev.tsv.gz") + lines_of(data / "qamr/test.tsv.gz"):
         key, _, _, _, _, question, answer, *checks = line.split("\t")
         # Keep a question only where a second person marked much the same answer.
         if any(set(answer.split()) <= set(check.partition(":")[2].split()) for check in checks):
             asked[" ".join(tokens[key])][question] = [" ".join(tokens[key][int(n)] for n in answer.split())]
     for path in sorted(data.glob("qasrl/*.jsonl.gz")):
-        for row in map(json.loads, _lines(path)):
+        for row in map(json.loads, lines_of(path)):
             if "some" not in row["question"]:
                 asked[row["sentence"]][row["question"]] = row["answers"]
     stories = []
