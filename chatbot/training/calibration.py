@@ -20,6 +20,7 @@ from chatbot.training.story.general import GeneralQuestions
 from chatbot.training.story.prose import fairy_tale_stories, squad_stories
 from chatbot.training.story.sources import split, written_conversations
 from chatbot.training.story.stories import Question, Story
+from chatbot.training.story.written import CONVERSATIONS, PASSAGES
 
 Case = tuple[dict[str, float], bool]
 _GENERAL_PER_CONVERSATION = 3
@@ -53,7 +54,7 @@ def _fit(cases: Sequence[Case], prior: dict[str, float]) -> dict[str, float]:
 def held_out_stories(data: Path, rng: random.Random) -> Iterator[Story]:
     """Conversations with general-knowledge questions mixed in, and some passages."""
     general = GeneralQuestions(rng)
-    for conversation in written_conversations(held_out=True):
+    for conversation in written_conversations(CONVERSATIONS, True) + written_conversations(PASSAGES, True):
         story = conversation.story
         for _ in range(_GENERAL_PER_CONVERSATION):
             story = general.added_to(story)

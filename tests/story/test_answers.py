@@ -73,6 +73,25 @@ def test_an_old_fact_is_found_behind_many_that_share_its_words(chat):
     assert chat.ask("Where is the green kettle?").answer.endswith("attic")
 
 
+def test_a_long_fact_is_found_behind_short_ones_and_read_at_both_ends(chat):
+    padding = " ".join(f"item {n} was checked," for n in range(300))
+    chat.store(f"the vault code is 7741, {padding} the vault code is now 9920")
+    chat.tell("\n".join(f"The code for locker {n} is {n * 7}." for n in range(300)))
+    assert chat.ask("What is the vault code?").answer == "9920"
+
+
+def test_a_thing_is_not_taken_for_a_newer_one_with_half_its_name(chat):
+    chat.tell("Oda went to the loft. Oda took the linen apron. Oda dropped the linen apron.")
+    chat.tell("Bram went to the forge. Bram took the linen sack. Bram took the suede apron.")
+    assert chat.ask("Where is the linen apron?").answer.endswith("loft")
+
+
+def test_a_general_question_is_not_answered_from_a_story_about_the_thing(chat):
+    chat.tell("Oda picked up the honey. Oda went to the loft. Oda left the honey.")
+    assert chat.ask("Where is the honey?").answer.endswith("loft")
+    assert chat.ask("Where does honey come from?").source == "knowledge"
+
+
 def test_a_fact_longer_than_the_encoders_window_is_read(chat):
     padding = " ".join(f"item {n} was checked," for n in range(200))
     chat.store(f"{padding} the vault code is 7741, {padding}")

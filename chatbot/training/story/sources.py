@@ -12,34 +12,41 @@ from chatbot.training.story.babi import babi_tasks, earlier_place, one_step
 from chatbot.training.story.general import GeneralQuestions
 from chatbot.training.story.recasting import Recaster, new_names
 from chatbot.training.story.stories import Story
-from chatbot.training.story.written import CONTRASTS, CONVERSATIONS, Conversation, read_conversations
+from chatbot.training.story.written import (
+    CONTRASTS,
+    CONVERSATIONS,
+    PASSAGES,
+    Conversation,
+    read_conversations,
+)
 
 T = TypeVar("T")
 
 # Each source's share of the tokens trained on.
 SHARES = {
-    "written": 0.39,
+    "written": 0.34,
+    "passages": 0.11,
     "contrasts": 0.02,
     "attributes": 0.04,
     "gatherings": 0.04,
     "tracking": 0.03,
     "backward": 0.05,
-    "babi": 0.08,
-    "crowded": 0.07,
+    "babi": 0.07,
+    "crowded": 0.05,
     "general": 0.01,
     "puzzles": 0.02,
-    "squad": 0.16,
-    "tales": 0.08,
+    "squad": 0.14,
+    "tales": 0.07,
     "sentences": 0.01,
 }
 _HELD_OUT_EVERY = 25
 
 
-def written_conversations(held_out: bool) -> list[Conversation]:
+def written_conversations(folder: Path, held_out: bool) -> list[Conversation]:
     """One conversation in 25 is kept for calibration."""
     return [
         conversation
-        for path in sorted(CONVERSATIONS.glob("*.txt"))
+        for path in sorted(folder.glob("*.txt"))
         for place, conversation in enumerate(read_conversations(path), int(path.stem[-2:]) * 8)
         if (place % _HELD_OUT_EVERY == 0) == held_out
     ]
@@ -69,12 +76,16 @@ class Stories:
         self._rng = rng
         self._babi = babi_tasks(data)
         self._general = GeneralQuestions(rng)
+        written, passages = (
+            written_conversations(each, held_out=False) for each in (CONVERSATIONS, PASSAGES)
+        )
         contrasts = [each for path in sorted(CONTRASTS.glob("*.txt")) for each in read_conversations(path)]
         tales, sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
         filler = [fact for story in tales + sentences for fact in story.facts if len(fact) < 200]
         self._recaster = Recaster(self._babi, filler, rng)
         self.sources = {
-            "written": Source(self._conversations("written", written_conversations(False)), 0.22, 1.0, 0.5),
+            "written": Source(self._conversations("written", written), 0.22, 1.0, 0.5),
+            "passages": Source(self._conversations("passages", passages), 0.03, 0.7, 0.3),
             "contrasts": Source(self._conversations("contrasts", contrasts), 0.4, 0.7),
             "attributes": Source(lambda: ("attributes", attribute_story(rng)), 0.3, 0.7),
             "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.2, 0.2),

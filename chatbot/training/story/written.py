@@ -14,6 +14,7 @@ from pathlib import Path
 from chatbot.training.story.stories import Kind, Question, Story, occurrences
 
 CONVERSATIONS = Path(__file__).parent.parent / "text" / "conversations"
+PASSAGES = CONVERSATIONS.parent / "passages"
 CONTRASTS = CONVERSATIONS.parent / "contrasts"
 _QUESTION = re.compile(r"\? (.+?) = (.+?)(?: @ ([\d >]+))?")
 
