@@ -16,8 +16,9 @@ _TAILS = (" too", " as well", " also")
 
 
 @cache
-def _blocks() -> list[tuple[str, Phrasings]]:
-    return [(header.strip("[]"), phrasings) for header, phrasings in read_blocks("gatherings.txt")]
+def _blocks(mark: str = "") -> list[tuple[str, Phrasings]]:
+    marked = (block for block in read_blocks("gatherings.txt") if block[0].endswith(mark))
+    return [(header.split()[0].strip("[]"), phrasings) for header, phrasings in marked]
 
 
 @dataclass
@@ -77,8 +78,8 @@ def gathering_story(rng: Random) -> Story:
         with suppress(Unfit):
             cast, script = Cast(rng), Script(rng)
             people = [SPEAKER if rng.random() < 0.3 else cast.person(), *(cast.person() for _ in range(4))]
-            # Two relations over one kind of value might be read as one. The last, carrying, is the commonest.
-            blocks = dict(rng.sample(_blocks(), 2) + (_blocks()[-1:] if rng.random() < 0.4 else []))
+            # Two relations over one kind of value might be read as one.
+            blocks = dict(rng.sample(_blocks(), 2) + (_blocks("common") if rng.random() < 0.4 else []))
             relations = [_relation(kind, phrasings, cast, people) for kind, phrasings in blocks.items()]
             facts = {partial(each.add, script): 1.0 for each in relations}
             facts |= {partial(each.undo, script): 0.3 for each in relations}
