@@ -20,6 +20,7 @@ MOST_CANDIDATES = 16
 TOKEN_BUDGET = 300
 _POSTINGS = 200
 _RECENT = 96
+_WEIGHED_BY_MEANING = 600
 _MOST_TERMS = 12
 _LEAST_WEIGHT = 0.1
 _LONGEST_NOTE = 80  # characters; a longer fact counts as prose
@@ -136,15 +137,24 @@ class Finder:
                 nominate_holders(term, memory.holding(term, 20, anchor), share)
                 nominate_holders(term, memory.holding_after(term, 4, anchor), 0.5 * share)
 
-        pool = {*recent, *by_overlap}
-        if len(recent) == _RECENT:
-            words = sorted(informative(words_of(question)), key=self._salience, reverse=True)[:3]
-            pool.update(fact for word in words for kin in self._kin(word) for fact in memory.holding(kin, 2))
-        texts = memory.texts(pool)
-        meaning = self._embed(question) + sum(0.5 * self._embed(chained[anchor]) for anchor in anchors)
-        nearness = np.stack([self._embed(text) for text in texts.values()]) @ meaning
-        nominate(np.array([*texts])[np.argsort(-nearness)[:24]].tolist(), 0.4 if chain else 1.0)
+        near = self._by_meaning(memory, question, [chained[anchor] for anchor in anchors], by_overlap)
+        nominate(near, 0.4 if chain else 1.4)
         return priority
+
+    def _by_meaning(
+        self, memory: WordIndex, question: str, anchors: list[str], by_overlap: list[int]
+    ) -> list[int]:
+        """The nearest of the newest facts, and of older ones that hold a word akin to the question's."""
+        reach = _RECENT if anchors else _WEIGHED_BY_MEANING
+        pool = memory.preceding(NEWEST, reach)
+        if len(pool) == reach:
+            words = sorted(informative(words_of(question)), key=self._salience, reverse=True)[:3]
+            pool += [fact for word in words for kin in self._kin(word) for fact in memory.holding(kin, 2)]
+        texts = memory.texts({*pool, *by_overlap})
+        meaning = self._embed(question) + sum(0.5 * self._embed(anchor) for anchor in anchors)
+        nearness = np.stack([self._embed(text) for text in texts.values()]) @ meaning
+        nearest: list[int] = np.array([*texts])[np.argsort(-nearness)[:24]].tolist()
+        return nearest
 
     def _look_up(self, memory: WordIndex, text: str, recent: list[int]) -> dict[int, tuple[float, list[int]]]:
         """For each informative term: a weight of at most 1, and the newest facts that hold it."""
