@@ -21,6 +21,7 @@ from chatbot.locations import CHECKPOINTS
 from chatbot.matching import matches
 from chatbot.proposal import Proposal
 from chatbot.scenarios import read_scenario
+from chatbot.training.data_files import rows_of
 from chatbot.training.knowledge import public
 from chatbot.training.knowledge.examples import Case
 from chatbot.training.knowledge.held_out import answers_case, simple_test
@@ -52,9 +53,9 @@ class Bench:
         self.report("SimpleQuestions", cases[0].packs, [_cites_its_fact(case) for case in cases])
 
     def films(self) -> None:
-        pack = public.pack_of(public.rows_of(self.data / "metaqa/kb.txt.gz", "|"), self.folder / "films.pack")
+        pack = public.pack_of(rows_of(self.data / "metaqa/kb.txt.gz", "|"), self.folder / "films.pack")
         for hops in (1, 2, 3):
-            rows = public.rows_of(self.data / f"metaqa/{hops}-hop/vanilla/qa_test.txt.gz")
+            rows = rows_of(self.data / f"metaqa/{hops}-hop/vanilla/qa_test.txt.gz")
             rows = random.Random(0).sample([row for row in rows if row[1].count("|") < 15], 500)
             checks = [_lists(re.sub(r"[][]", "", question), answers.split("|")) for question, answers in rows]
             self.report(f"MetaQA, {hops}-hop", [pack], checks)
@@ -65,13 +66,11 @@ class Bench:
 
     def personal(self) -> None:
         """Questions about a story, which no pack should answer."""
-        famous = public.pack_of(
-            public.rows_of(self.data / "fb15k237/triples.tsv.gz"), self.folder / "fb.pack"
-        )
-        rows = public.rows_of(self.data / "conceptnet/train100k.txt.gz")
+        famous = public.pack_of(rows_of(self.data / "fb15k237/triples.tsv.gz"), self.folder / "fb.pack")
+        rows = rows_of(self.data / "conceptnet/train100k.txt.gz")
         concepts = public.pack_of(((s, r, o) for r, s, o, _ in rows), self.folder / "concepts.pack")
         files = sorted(self.data.glob("babi/en/*_test.txt.gz"))
-        asked = {row[0].split(" ", 1)[1] for path in files for row in public.rows_of(path) if len(row) > 1}
+        asked = {row[0].split(" ", 1)[1] for path in files for row in rows_of(path) if len(row) > 1}
         checks = [_says(question, "?") for question in sorted(asked)]
         self.report("bAbI questions, two big packs", [famous, concepts], checks)
 
@@ -79,7 +78,7 @@ class Bench:
         """Freebase relations of the test split that the training split lacks."""
         rng = random.Random(0)
         trained = {asked.relation for asked in public.freebase_questions(self.data, rng)}
-        trained |= {row[1] for row in public.rows_of(self.data / "fb15k237/triples.tsv.gz")}
+        trained |= {row[1] for row in rows_of(self.data / "fb15k237/triples.tsv.gz")}
         cases = public.crowded_cases(
             public.freebase_questions(self.data, rng, "test"), self.folder / "u.pack", rng
         )

@@ -122,7 +122,7 @@ def measure_questions(searches: Mapping[str, Search], cases: Sequence["Case"]) -
 
 
 def write_sources(data: Path, folder: Path, count: int, cases: Sequence["Case"]) -> None:
-    from chatbot.training.knowledge.public import rows_of
+    from chatbot.training.data_files import rows_of
 
     real: list[Sequence[str]] = [*cases[0].packs[0].triples(), *rows_of(data / "fb15k237/triples.tsv.gz")]
     real += rows_of(data / "metaqa/kb.txt.gz", "|")

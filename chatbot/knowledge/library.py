@@ -170,7 +170,9 @@ class Library:
         except (FileNotFoundError, NotADirectoryError):
             return set()
         except OSError as error:
-            raise ChatbotError(f"Cannot read {self.folder}: {error.strerror}") from error
+            raise ChatbotError(
+                f"Cannot read {self.folder}: {error.strerror}; check its permissions"
+            ) from error
 
     def _paths(self, files: set[str]) -> dict[str, Path]:
         own = {
@@ -193,7 +195,10 @@ class Library:
             self.folder.mkdir(mode=0o700, exist_ok=True)
             yield
         except OSError as error:
-            raise ChatbotError(f"Cannot change the packs in {self.folder}: {error.strerror}") from error
+            raise ChatbotError(
+                f"Cannot change the packs in {self.folder}: {error.strerror}; "
+                "make it writable, free some space, or set CHATBOT_HOME"
+            ) from error
 
     @contextlib.contextmanager
     def _draft(self) -> Iterator[Path]:

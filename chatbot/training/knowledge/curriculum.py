@@ -1,6 +1,5 @@
 """Gathers every source of training questions, answerable and not."""
 
-import gzip
 import json
 import random
 import re
@@ -12,6 +11,7 @@ from pathlib import Path
 from chatbot.knowledge.library import STARTER_PACK
 from chatbot.knowledge.pack import Pack
 from chatbot.knowledge.words import relation_words, split
+from chatbot.training.data_files import lines_of, rows_of
 from chatbot.training.knowledge import public
 from chatbot.training.knowledge.asking import Asker
 from chatbot.training.knowledge.contrasts import alike, is_of_own_thing, own_thing_cases, typical_cases
@@ -32,9 +32,9 @@ def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dic
         return rng.sample(cases, min(len(cases), int(most * share)))
 
     starter = Pack(STARTER_PACK)
-    commonsense = public.rows_of(data / "conceptnet/train100k.txt.gz")
+    commonsense = rows_of(data / "conceptnet/train100k.txt.gz")
     concepts = public.pack_of(((s, r, o) for r, s, o, _ in commonsense), folder / "concepts.pack")
-    famous = public.pack_of(public.rows_of(data / "fb15k237/triples.tsv.gz"), folder / "famous.pack")
+    famous = public.pack_of(rows_of(data / "fb15k237/triples.tsv.gz"), folder / "famous.pack")
     nouns = sorted(
         {row[2] for row in commonsense if row[0] in ("IsA", "HasA", "PartOf") and row[2].isalpha()}
     )
@@ -198,9 +198,9 @@ def _personal_questions(data: Path, nouns: Sequence[str], share: float, rng: ran
 
     yield from some([question for question, _ in _told_questions()], 7000)
     for path in sorted(data.glob("babi/en/*_train.txt.gz")):
-        yield from some([row[0].split(" ", 1)[1] for row in public.rows_of(path) if len(row) > 1], 50)
-    with gzip.open(data / "squad/train-v1.1.jsonl.gz", "rt", encoding="utf-8") as file:
-        yield from some([qa["question"] for line in file for qa in json.loads(line)["qas"]], 2000)
+        yield from some([row[0].split(" ", 1)[1] for row in rows_of(path) if len(row) > 1], 50)
+    paragraphs = lines_of(data / "squad/train-v1.1.jsonl.gz")
+    yield from some([qa["question"] for line in paragraphs for qa in json.loads(line)["qas"]], 2000)
     things = sorted(
         {subject for subject, relation, _ in everyday_facts() if subject.islower() and relation != "is"}
     )

@@ -1,6 +1,5 @@
 """Questions from the training splits of public sets, each with a pack in which other facts could mislead."""
 
-import gzip
 import json
 import random
 import re
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from chatbot.knowledge.builder import PackBuilder
 from chatbot.knowledge.features import Reply
 from chatbot.knowledge.pack import Pack
+from chatbot.training.data_files import rows_of
 from chatbot.training.knowledge.examples import Case, Move
 from chatbot.training.knowledge.phrasing import misnamed, roughened
 from chatbot.training.knowledge.topics import entity_ids, relation_ids
@@ -32,11 +32,6 @@ class Asked(NamedTuple):
     relation: str
     answer: str
     backward: bool = False
-
-
-def rows_of(path: Path, delimiter: str = "\t") -> list[list[str]]:
-    with gzip.open(path, "rt", encoding="utf-8", newline="\n") as file:
-        return [line.rstrip("\n").split(delimiter) for line in file]
 
 
 def pack_of(triples: Iterable[Sequence[str]], path: Path) -> Pack:
