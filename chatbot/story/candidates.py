@@ -23,6 +23,7 @@ _RECENT = 96
 _WEIGHED_BY_MEANING = 600
 _MOST_TERMS = 12
 _LEAST_WEIGHT = 0.1
+_LEAST_FOR_OLD_PROSE = 0.21  # a low place on a list does not earn an old, long fact its tokens
 _LONGEST_NOTE = 80  # characters; a longer fact counts as prose
 
 
@@ -57,6 +58,12 @@ class Finder:
         ranked = sorted(priority.keys() - found.keys(), key=lambda fact: (-priority[fact], -fact))[: 3 * most]
         texts = memory.texts(ranked)
         ranked.sort(key=lambda fact: -priority[fact] / (1 + min(len(texts[fact]) / 250, 1)))
+        stale = min(memory.preceding(min(found, default=NEWEST), _RECENT), default=0)
+        ranked = [
+            fact
+            for fact in ranked
+            if fact >= stale or len(texts[fact]) <= _LONGEST_NOTE or priority[fact] >= _LEAST_FOR_OLD_PROSE
+        ]
         if not chain:
             ranked = self._without_stale_prose(memory, question, ranked, texts)
         most += len(found)

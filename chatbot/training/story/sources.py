@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
+from chatbot.errors import ChatbotError
 from chatbot.training.simulator import attribute_story, gathering_story, tracking_story
 from chatbot.training.story import noise, prose
 from chatbot.training.story.babi import babi_tasks, earlier_place, one_step
@@ -44,6 +45,8 @@ _HELD_OUT_EVERY = 25
 
 def written_conversations(folder: Path, held_out: bool) -> list[Conversation]:
     """One conversation in 25 is kept for calibration."""
+    if not folder.is_dir():
+        raise ChatbotError('the training text is only in a checkout; there, run pip install -e ".[train]"')
     return [
         conversation
         for path in sorted(folder.glob("*.txt"))
