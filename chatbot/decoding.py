@@ -7,7 +7,9 @@ from chatbot.errors import ChatbotError
 
 
 def not_text(name: object) -> ChatbotError:
-    return ChatbotError(f'{name} is not UTF-8 or UTF-16 text; save it as UTF-8 ("CSV UTF-8" in Excel)')
+    return ChatbotError(
+        f'{name} holds zero bytes or is not Unicode text; save it as UTF-8 ("CSV UTF-8" in Excel)'
+    )
 
 
 def as_text(stream: io.BufferedReader) -> io.TextIOWrapper:

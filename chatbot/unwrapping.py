@@ -1,6 +1,7 @@
 """Readies text for the segmenter, for which every line break is a cut."""
 
 import re
+import unicodedata
 from itertools import pairwise
 
 from chatbot.text import printable
@@ -33,7 +34,8 @@ def _unwrap_block(block: list[str], in_item: bool) -> str:
     """Notes are often one to a line with no full stop, so a line is joined only on a sign of wrapping."""
     if len(block) == 1:
         return block[0]
-    lines = [line.rstrip() for line in block]
+    # Composed, so that an accent typed as a separate mark adds no width.
+    lines = [unicodedata.normalize("NFC", line.rstrip()) for line in block]
     width = max(map(len, lines))
     # A wrapped line has no room left for the next word.
     needed = [len(line) + 1 + len(after.split(None, 1)[0]) for line, after in pairwise(lines)]

@@ -1,4 +1,5 @@
 import textwrap
+import unicodedata
 
 import pytest
 from hypothesis import given
@@ -36,6 +37,11 @@ def test_wrapped_prose_becomes_one_line_at_any_width(ending):
 )
 def test_notes_stay_one_to_a_line(notes):
     assert lines(notes) == notes.split("\n")
+
+
+def test_separate_accent_marks_do_not_make_a_line_look_wrapped():
+    notes = unicodedata.normalize("NFD", "Rémi lives in Sète. Zoë: crème brûlée\nBo is a vet.")
+    assert unwrap(notes) == notes
 
 
 def test_list_markers_go_but_a_lone_number_or_sign_stays():
