@@ -36,6 +36,12 @@ def _varied(facts: Mapping[int, set[int]]) -> Iterator[int]:
         seen |= terms
 
 
+def _stale_prose(memory: WordIndex, texts: Mapping[int, str], landmark: int) -> set[int]:
+    """The long facts that were told far before the landmark."""
+    horizon = min(memory.preceding(landmark, _RECENT), default=0)
+    return {fact for fact, text in texts.items() if fact < horizon and len(text) > _LONGEST_NOTE}
+
+
 class Finder:
     def __init__(self, vectors: Vectors, size: Callable[[str], int]) -> None:
         self._vectors, self._size = vectors, size
@@ -58,12 +64,8 @@ class Finder:
         ranked = sorted(priority.keys() - found.keys(), key=lambda fact: (-priority[fact], -fact))[: 3 * most]
         texts = memory.texts(ranked)
         ranked.sort(key=lambda fact: -priority[fact] / (1 + min(len(texts[fact]) / 250, 1)))
-        stale = min(memory.preceding(min(found, default=NEWEST), _RECENT), default=0)
-        ranked = [
-            fact
-            for fact in ranked
-            if fact >= stale or len(texts[fact]) <= _LONGEST_NOTE or priority[fact] >= _LEAST_FOR_OLD_PROSE
-        ]
+        stale = _stale_prose(memory, texts, min(found, default=NEWEST))
+        ranked = [fact for fact in ranked if fact not in stale or priority[fact] >= _LEAST_FOR_OLD_PROSE]
         if not chain:
             ranked = self._without_stale_prose(memory, question, ranked, texts)
         most += len(found)
@@ -90,8 +92,8 @@ class Finder:
         whole = [fact for fact in ranked if asked <= self._terms(texts[fact])]
         if len(asked) < 2 or not whole:
             return ranked
-        horizon = min(memory.preceding(min(whole), _RECENT), default=0)
-        return [fact for fact in ranked if fact >= horizon or len(texts[fact]) <= _LONGEST_NOTE]
+        stale = _stale_prose(memory, texts, min(whole))
+        return [fact for fact in ranked if fact not in stale]
 
     def _nominate(
         self, memory: WordIndex, question: str, chain: Sequence[Sequence[int]], chained: dict[int, str]
