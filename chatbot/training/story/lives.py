@@ -1,0 +1,134 @@
+"""Reads the dated training text; data/FORMAT.md has the format. Run on files, it prints their mislabelled lines."""
+
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from chatbot.training.story.stories import occurrences
+
+PLANS = "get yn list count total mean diff max min when since age between first last agenda told about".split()
+DATED, PAIRED = ("when", "since", "age"), ("between", "first", "last")
+_QUESTION = re.compile(r"(\w+) \| (.+?) = (.+?)(?: @ ([\d >]+))?")
+_DATE_MARK = re.compile(r"\{([<>*~])([^{}]+)\}")
+_QUESTION_MARK = re.compile(r"([\[<])([^\[\]<>]+)[\]>]")
+_REPLACES = re.compile(r"(?: ~\d+(?: \d+)*)+$")
+_TASKS = {"[ ] ": "to do", "[x] ": "done"}
+
+Span = tuple[int, int, str]
+
+
+@dataclass(frozen=True)
+class Note:
+    text: str
+    context: tuple[str, ...]
+    told: datetime
+    dates: tuple[Span, ...]
+    replaces: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    plan: str
+    spans: tuple[Span, ...]
+    asked: datetime
+    told: int  # how many facts came before it
+    answer: tuple[str, ...]
+    amounts: tuple[str, ...]
+    hops: tuple[tuple[int, ...], ...]
+
+
+@dataclass
+class Life:
+    name: str
+    notes: list[Note] = field(default_factory=list)
+    queries: list[Query] = field(default_factory=list)
+    faults: list[str] = field(default_factory=list)
+
+
+def unmarked(text: str, mark: re.Pattern[str]) -> tuple[str, tuple[Span, ...]]:
+    """The text without its marks, and where each marked stretch then stands."""
+    spans, lost = [], 0
+    for found in mark.finditer(text):
+        spans.append((found.start() - lost, found.start() - lost + len(found[2]), found[1]))
+        lost += len(found[0]) - len(found[2])
+    return mark.sub(r"\2", text), tuple(spans)
+
+
+def _note(line: str, context: tuple[str, ...], clock: datetime, number: int, chat: bool) -> Note:
+    replaced = _REPLACES.search(line)
+    replaces = [int(n) - 1 for n in re.findall(r"\d+", replaced[0])] if replaced else []
+    line = _REPLACES.sub("", line)
+    if line[:4] in _TASKS:
+        context, line = (*context, _TASKS[line[:4]]), line[4:]
+    if chat and ": " in line:
+        speaker, line = line.split(": ", 1)
+        context = (speaker,)
+    text, dates = unmarked(line, _DATE_MARK)
+    return Note(text, context, clock, dates, tuple(n for n in replaces if 0 <= n < number))
+
+
+def _query(line: str, notes: list[Note], clock: datetime) -> Query:
+    if not (parts := _QUESTION.fullmatch(line)) or parts[1] not in PLANS:
+        raise ValueError("not in the form `? PLAN | question = answer @ supports`")
+    plan, marked, written, listed = parts.groups("")
+    text, spans = unmarked(marked, _QUESTION_MARK)
+    hops = tuple(tuple(int(n) - 1 for n in hop.split()) for hop in listed.split(">") if hop.split())
+    supports = [fact for hop in hops for fact in hop]
+    if any(not 0 <= fact < len(notes) for fact in supports):
+        raise ValueError("a support is not above the question")
+    marks = Counter(mark for _, _, mark in spans)
+    if marks["<"] != (2 if plan in PAIRED else plan == "about"):
+        raise ValueError("the wrong number of <...> marks")
+    answer, amounts = (
+        tuple(part.split(" & ")) if part else ()
+        for part in _DATE_MARK.sub(r"\2", written).partition(" ; ")[::2]
+    )
+    if written == "?":
+        return Query(text, plan, spans, clock, len(notes), (), (), ())
+    if plan == "get":
+        answer = (" & ".join(answer),)
+    if not supports and plan not in ("agenda", "told"):
+        raise ValueError("no supports")
+    if plan == "yn" and written not in ("yes", "no") or plan in ("max", "min") and not amounts:
+        raise ValueError("the wrong form of answer for this plan")
+    if plan in PAIRED and not len(answer) == len(supports) == 2:
+        raise ValueError("two dates and two supports are needed")
+    uncopied = {"*", "nothing"} | ({"told"} if plan in DATED + PAIRED else set())
+    shown = [part for fact in supports for part in (*notes[fact].context, notes[fact].text)]
+    for item in () if plan == "yn" else {*answer, *amounts} - uncopied:
+        if not any(occurrences(item, part) for part in shown):
+            raise ValueError(f"{item!r} is not in the supports as whole words")
+    return Query(text, plan, spans, clock, len(notes), answer, amounts, hops)
+
+
+def read_life(path: Path) -> Life:
+    """Mislabelled questions are left out, and described in `faults`."""
+    life, clock = Life(f"{path.parent.name}/{path.stem}"), datetime(2025, 1, 1)
+    context: tuple[str, ...] = ()
+    for line in path.read_text(encoding="utf-8").splitlines():
+        mark, _, rest = line.strip().partition(" ")
+        try:
+            if mark == "%":
+                clock = datetime.fromisoformat(rest)
+            elif mark == ":":
+                context = tuple(rest.split(" > ")) if rest else ()
+            elif mark == "?":
+                life.queries.append(_query(rest, life.notes, clock))
+            elif mark == str(len(life.notes) + 1):
+                life.notes.append(_note(rest, context, clock, len(life.notes), path.parent.name == "chats"))
+            elif mark not in ("#", ""):
+                raise ValueError("not the next fact, a question, a clock, a context or a comment")
+        except ValueError as error:
+            life.faults.append(f"{path.name}: {error}: {line}")
+    return life
+
+
+if __name__ == "__main__":
+    lives = [read_life(Path(name).resolve()) for name in sys.argv[1:]]
+    plans = Counter(query.plan if query.answer else "?" for life in lives for query in life.queries)
+    print(*(fault for life in lives for fault in life.faults), sep="\n")
+    print(f"{sum(len(life.notes) for life in lives)} facts, {plans.total()} good questions: {dict(plans)}")
