@@ -15,18 +15,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chatbot import Chat
+from chatbot.answering.proposal import Exchange
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory import facts
 from chatbot.memory.database import Database
 from chatbot.memory.index import NEWEST, WordIndex
-from chatbot.proposal import Exchange
+from chatbot.runtime.vectors import shipped_vectors
 from chatbot.scenarios import read_scenario
 from chatbot.story.candidates import MOST_CANDIDATES, TOKEN_BUDGET, Finder
 from chatbot.story.encoder import Encoder
 from chatbot.story.follow_ups import earlier_text
-from chatbot.vectors import shipped_vectors
 
-CONVERSATIONS = Path(__file__).parent / "validation" / "conversations"
+CONVERSATIONS = Path(__file__).parent / "sets" / "conversations-dev"
 MOST_HOPS = 3
 LIKELY, WORTH_KEEPING = 0.5, 0.1
 Chain = Sequence[Sequence[int]]

@@ -14,13 +14,13 @@ from knowledge_common import Shelf
 from knowledge_search import as_sentence, index_facts, search
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from chatbot.answering.proposal import Proposal
 from chatbot.knowledge.library import STARTER_PACK
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.knowledge.pack import Pack
 from chatbot.locations import CHECKPOINTS
-from chatbot.matching import matches
-from chatbot.proposal import Proposal
 from chatbot.scenarios import read_scenario
+from chatbot.scenarios.judging import matches
 from chatbot.training.data_files import rows_of
 from chatbot.training.knowledge import public
 from chatbot.training.knowledge.examples import Case
@@ -28,7 +28,7 @@ from chatbot.training.knowledge.held_out import answers_case, simple_test
 
 LEAST_CONFIDENCE = 0.5
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-GENERAL = Path(__file__).parent / "validation" / "general-knowledge.txt"
+GENERAL = Path(__file__).parent / "sets" / "general-knowledge.txt"
 Check = tuple[str, Callable[[Proposal], bool]]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import tantivy
 
 from chatbot.knowledge.words import relation_words, split
-from chatbot.memory.index import informative
+from chatbot.text.words import informative
 
 FIELDS = ("subject", "relation", "object")
 Triple = tuple[str, ...]

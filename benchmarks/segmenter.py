@@ -12,7 +12,7 @@ from random import Random
 import pysbd
 
 from chatbot.locations import CHECKPOINTS
-from chatbot.segmenter import Kind, Segmenter
+from chatbot.segmenter.network import Kind, Segmenter
 from chatbot.training.data_files import text_of
 from chatbot.training.segmenter.messages import stripped
 from chatbot.training.segmenter.sources import conversations, knowledge_questions, web_paragraphs

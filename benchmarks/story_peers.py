@@ -20,8 +20,8 @@ from tqdm import tqdm
 from trade_off import draw
 
 from chatbot import Chat
-from chatbot.matching import matches
 from chatbot.scenarios import Playback, Step, read_scenario
+from chatbot.scenarios.judging import matches
 
 Peer = Callable[[list[str], str], str | None]
 _RETRIEVED = 5
@@ -122,7 +122,7 @@ def summary(trials: list[Trial]) -> tuple[float, float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "folder", nargs="?", type=Path, default=Path(__file__).parent / "validation/conversations"
+        "folder", nargs="?", type=Path, default=Path(__file__).parent / "sets/conversations-dev"
     )
     parser.add_argument("--every", type=int, default=4, help="take one question in so many")
     parser.add_argument("--plot", type=Path)

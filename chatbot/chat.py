@@ -8,23 +8,24 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
+from chatbot.answering.messages import receive
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_home, user_path
-from chatbot.memory import corrections, exporting, facts, history, transcript
+from chatbot.memory import corrections, facts, history, transcript
 from chatbot.memory.database import Database
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
-from chatbot.messages import receive
 from chatbot.models import Answerer, Cutter, Models
 from chatbot.results import Answer, Fact, Imported, Progress, Reply, Undone
-from chatbot.text import MOST_MESSAGE_CHARACTERS, as_fact, check_encoding, check_length
+from chatbot.sources import exporting
+from chatbot.text.cleaning import MOST_MESSAGE_CHARACTERS, as_fact, check_encoding, check_length
 
 if TYPE_CHECKING:
-    from chatbot.segmenter import Segment
+    from chatbot.segmenter.network import Segment
 
 PathLike = str | os.PathLike[str]
 
 
-def _unheard(done: int, total: int) -> None:
+def _no_progress(done: int, total: int) -> None:
     pass
 
 
@@ -176,19 +177,26 @@ class Chat:
 
     # Keeping
 
-    def import_files(self, paths: PathLike | Iterable[PathLike], progress: Progress = _unheard) -> Imported:
+    def import_files(
+        self, paths: PathLike | Iterable[PathLike], progress: Progress = _no_progress
+    ) -> Imported:
         """Reads in text, Markdown, exports and folders: all of them, or nothing.
 
         `progress` is called with the bytes done and their total; an exception from it cancels the import.
         """
-        from chatbot.memory.importing import import_files
+        from chatbot.sources.importing import import_files
 
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = [user_path(path) for path in given]
         return import_files(self._database, files, self._models.cut, progress)
 
     def export(
-        self, path: PathLike, *, as_json: bool = False, overwrite: bool = False, progress: Progress = _unheard
+        self,
+        path: PathLike,
+        *,
+        as_json: bool = False,
+        overwrite: bool = False,
+        progress: Progress = _no_progress,
     ) -> int:
         """Writes every fact to a file and returns their number. `.jsonl` and `.json` imply `as_json`.
 

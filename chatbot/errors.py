@@ -12,7 +12,7 @@ class ChatbotError(Exception):
 @contextmanager
 def loading(path: Path) -> Iterator[Path]:
     """Checks a file of a checkpoint against its checksum, and blames any failure inside on it."""
-    from chatbot.checksums import is_intact
+    from chatbot.runtime.checksums import is_intact
 
     try:
         if not is_intact(path):

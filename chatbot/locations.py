@@ -8,6 +8,7 @@ _PACKAGE = Path(__file__).parent
 _SHIPPED = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 CHECKPOINTS = _SHIPPED / "checkpoints"
 SCENARIOS = _SHIPPED / "scenarios"
+TRAINING_TEXT = _PACKAGE.parent / "data"  # only in a checkout
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:

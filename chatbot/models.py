@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from chatbot.unwrapping import unwrap
+from chatbot.text.unwrapping import unwrap
 
 if TYPE_CHECKING:
-    from chatbot.ensemble import Verdict
+    from chatbot.answering.ensemble import Verdict
+    from chatbot.answering.proposal import Exchange
     from chatbot.memory.index import WordIndex
-    from chatbot.proposal import Exchange
-    from chatbot.segmenter import Segment
+    from chatbot.segmenter.network import Segment
 
 
 class Cutter(Protocol):
@@ -29,7 +29,7 @@ class _ShippedAnswerer:
     """Both shipped networks, over the packs that the user has at the time of each question."""
 
     def __init__(self, home: Path) -> None:
-        from chatbot.ensemble import Ensemble
+        from chatbot.answering.ensemble import Ensemble
         from chatbot.knowledge.library import Library
         from chatbot.knowledge.network import KnowledgeNetwork
         from chatbot.story.network import StoryNetwork
@@ -51,7 +51,7 @@ class Models:
     def segmenter(self) -> Cutter:
         with self._segmenter_lock:
             if self._segmenter is None:
-                from chatbot.segmenter import Segmenter
+                from chatbot.segmenter.network import Segmenter
 
                 self._segmenter = Segmenter()
             return self._segmenter

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from chatbot.proposal import Hop, Proposal, Source, Support
+from chatbot.answering.proposal import Hop, Proposal, Source, Support
 
 Action = Literal["tell", "import", "edit", "split", "join"]
 Progress = Callable[[int, int], None]
@@ -40,6 +40,8 @@ class Answer:
     """Why one proposal won, or none did."""
     told: datetime | None = None
     """When the fact was told, if the answer depends on that."""
+    working: str | None = None
+    """How the answer was worked out, where it was not simply copied: "£18 + £55"."""
 
     @property
     def supports(self) -> tuple[Support, ...]:

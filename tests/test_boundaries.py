@@ -45,8 +45,8 @@ def test_who_may_import(module, allowed):
     ("arguments", "unused"),
     [
         (["--help"], {"chatbot.chat", "numpy", "sqlite3"}),
-        (["facts"], {"chatbot.segmenter", "numpy"}),
-        (["tell", "The shed is green."], {"chatbot.ensemble", "chatbot.story.network"}),
+        (["facts"], {"chatbot.segmenter.network", "numpy"}),
+        (["tell", "The shed is green."], {"chatbot.answering.ensemble", "chatbot.story.network"}),
         (["ask", "What is the capital of Peru?"], set()),
     ],
 )

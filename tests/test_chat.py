@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from chatbot import Chat, ChatbotError
-from chatbot.proposal import Exchange
+from chatbot.answering.proposal import Exchange
 
 
 class Watched:

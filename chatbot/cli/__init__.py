@@ -108,7 +108,7 @@ def main() -> NoReturn:
 
 
 def _fail(message: str) -> NoReturn:
-    from chatbot.text import one_line
+    from chatbot.text.cleaning import one_line
 
     click.echo(f"chatbot: {one_line(message)}", err=True)
     sys.exit(ERROR)

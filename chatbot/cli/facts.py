@@ -4,11 +4,11 @@ import sys
 
 import click
 
+from chatbot.answering.phrasing import counted
 from chatbot.cli.options import TAKES_TEXT, json_option, memory_options, open_chat, text_of
 from chatbot.cli.output import fact_lines, show, show_json
 from chatbot.errors import ChatbotError
-from chatbot.memory.exporting import fact_as_json
-from chatbot.wording import counted
+from chatbot.sources.exporting import fact_as_json
 
 
 def _fact_id(text: str) -> int:

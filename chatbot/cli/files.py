@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
+from chatbot.answering.phrasing import counted, import_summary
 from chatbot.cli.options import json_option, memory_options, open_chat
 from chatbot.cli.output import show
-from chatbot.memory.exporting import line_of
 from chatbot.results import Progress
-from chatbot.wording import counted, import_summary
+from chatbot.sources.exporting import line_of
 
 _BAR_STEPS = 1000
 

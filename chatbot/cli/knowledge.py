@@ -8,10 +8,10 @@ from pathlib import Path
 
 import click
 
+from chatbot.answering.phrasing import counted
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.library import Added, Library, Progress
 from chatbot.locations import user_home
-from chatbot.wording import counted
 
 _FORMATS = ("triples", "table", "ntriples", "conceptnet", "wordnet", "reverb")
 

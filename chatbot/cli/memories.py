@@ -2,10 +2,10 @@
 
 import click
 
+from chatbot.answering.phrasing import counted
 from chatbot.cli import output
 from chatbot.cli.options import json_option, memory_options, open_chat
-from chatbot.text import one_line
-from chatbot.wording import counted
+from chatbot.text.cleaning import one_line
 
 _USUAL_MESSAGES = 20
 

@@ -92,8 +92,8 @@ def text_of(words: tuple[str, ...]) -> str:
 
 
 def _standard_input() -> str:
-    from chatbot.decoding import as_text, not_text
-    from chatbot.text import MOST_MESSAGE_CHARACTERS
+    from chatbot.text.cleaning import MOST_MESSAGE_CHARACTERS
+    from chatbot.text.decoding import as_text, not_text
 
     # Read at once, since a terminal ends its input only once. No character takes over four bytes.
     given = io.BytesIO(sys.stdin.buffer.read(4 * (MOST_MESSAGE_CHARACTERS + 2)))

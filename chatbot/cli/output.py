@@ -4,11 +4,11 @@ import json
 import sys
 from collections.abc import Iterable, Iterator
 
-from chatbot.memory.exporting import fact_as_json
-from chatbot.proposal import Support
+from chatbot.answering.phrasing import counted
+from chatbot.answering.proposal import Support
 from chatbot.results import Answer, Fact, Reply
-from chatbot.text import one_line
-from chatbot.wording import counted
+from chatbot.sources.exporting import fact_as_json
+from chatbot.text.cleaning import one_line
 
 _MOST_FACTS_SHOWN = 20
 _BAR_CELLS = 10

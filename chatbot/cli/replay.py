@@ -9,7 +9,7 @@ from click.shell_completion import CompletionItem
 from chatbot.cli import output
 from chatbot.cli.options import explain_option, json_option, model_option, open_chat
 from chatbot.scenarios import Outcome, Playback, Scenario, read_scenario, shipped_scenarios
-from chatbot.text import one_line
+from chatbot.text.cleaning import one_line
 
 UNEXPECTED_ANSWER = 1
 

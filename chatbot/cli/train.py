@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from chatbot.checksums import SHIPPED, record
 from chatbot.cli.extras import need_train_extra
 from chatbot.errors import ChatbotError
 from chatbot.locations import CHECKPOINTS
+from chatbot.runtime.checksums import SHIPPED, record
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _BABI, _SQUAD, _TALES = "babi/en*/*_train.txt.gz", "squad/train-*.jsonl.gz", "fairytaleqa/fairytaleqa.tar.gz"

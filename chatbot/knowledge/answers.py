@@ -2,9 +2,9 @@
 
 from itertools import islice, pairwise
 
+from chatbot.answering.proposal import Hop, Support
 from chatbot.knowledge.features import Reply
 from chatbot.knowledge.steps import Step
-from chatbot.proposal import Hop, Support
 
 MOST_LISTED = 15
 _RUNNERS_UP = 4

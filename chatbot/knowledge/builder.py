@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from chatbot.knowledge.numbering import Numbering
 from chatbot.knowledge.packfile import write_arrays
-from chatbot.knowledge.words import LONGEST_NAME, name_words, relation_words, terms_of
-from chatbot.text import one_line
+from chatbot.knowledge.words import LONGEST_NAME, name_words, relation_words
+from chatbot.text.cleaning import one_line
+from chatbot.text.words import stem_hashes
 
 Numbers = NDArray[Any]
 # Batches this small stay in the processor's cache.
@@ -216,7 +217,7 @@ def _hashed(texts: Sequence[str], words_of: Callable[[str], list[str]]) -> tuple
             words += own
             lengths.append(len(own))
         distinct = set(words)
-        terms.extend(map(dict(zip(distinct, terms_of(distinct), strict=True)).__getitem__, words))
+        terms.extend(map(dict(zip(distinct, stem_hashes(distinct), strict=True)).__getitem__, words))
     return np.frombuffer(terms, np.uint32), np.frombuffer(lengths, np.uint32)
 
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from chatbot.knowledge.lexicon import SHAPE_TRAITS, Lexicon, Question, Relation
 from chatbot.knowledge.linking import LINK_TRAITS, Link
 from chatbot.knowledge.steps import Step
-from chatbot.vectors import Floats
+from chatbot.runtime.vectors import Floats
 
 Inputs = dict[str, NDArray[Any]]
 

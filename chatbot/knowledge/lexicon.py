@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chatbot.knowledge.words import relation_words, respellings, split, terms_of
-from chatbot.vectors import Floats, Vectors
+from chatbot.knowledge.words import relation_words, respellings, split
+from chatbot.runtime.vectors import Floats, Vectors
+from chatbot.text.words import stem_hashes
 
 # The tokenizer lists whole words from the commonest down, starting here.
 _COMMONEST_PIECE = 1996
@@ -98,7 +99,9 @@ class Lexicon:
         if len(pieces) == 1 and word.isascii() and not word.isdigit():
             rarity = math.log(max(1, pieces[0] - _COMMONEST_PIECE)) / _LOG_PIECES
         vector, weight = _unit(np.add.reduce(self._vectors.rows(np.array(pieces, np.int64))))
-        return Word(terms_of([word])[0], vector, min(weight, _HEAVIEST), rarity, self._learned.get(word, 0))
+        return Word(
+            stem_hashes([word])[0], vector, min(weight, _HEAVIEST), rarity, self._learned.get(word, 0)
+        )
 
     def _relation(self, relation: str) -> Relation:
         words = [self.word(word) for word in relation_words(relation) or ["of"]]
@@ -108,7 +111,7 @@ class Lexicon:
         return Relation(self.blend(words), np.array(vectors), terms, shares, (learned[0], learned[-1]))
 
     def _respelt(self, word: str) -> list[int]:
-        return list(dict.fromkeys(terms_of(respellings(word))))
+        return list(dict.fromkeys(stem_hashes(respellings(word))))
 
 
 def _unit(vector: Floats) -> tuple[Floats, float]:

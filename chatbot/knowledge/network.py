@@ -9,18 +9,18 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from chatbot.answering.proposal import Hop, Proposal
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.answers import MOST_LISTED, answer_of, entities_of, hops_of
 from chatbot.knowledge.features import Reply, encode, possible_replies
 from chatbot.knowledge.lexicon import Lexicon, Question
 from chatbot.knowledge.linking import Link, find_links
 from chatbot.knowledge.pack import Pack
-from chatbot.knowledge.screen import Screen
+from chatbot.knowledge.prefilter import Screen
 from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
 from chatbot.locations import CHECKPOINTS
-from chatbot.proposal import Hop, Proposal
-from chatbot.runtime import open_graph
-from chatbot.vectors import shipped_vectors
+from chatbot.runtime.graphs import open_graph
+from chatbot.runtime.vectors import shipped_vectors
 
 LONGEST_QUESTION = 48
 _BEAM = 3

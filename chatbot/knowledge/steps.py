@@ -8,7 +8,8 @@ from operator import attrgetter
 from chatbot.knowledge.lexicon import Question
 from chatbot.knowledge.linking import Link
 from chatbot.knowledge.pack import Pack
-from chatbot.knowledge.words import key_of, name_words, terms_of
+from chatbot.knowledge.words import key_of, name_words
+from chatbot.text.words import stem_hashes
 
 MOST_HOPS = 3
 # Past so many relations an entity is a hub: only its commonest, and those worded like the question, count.
@@ -184,7 +185,7 @@ class Stepper:
 
 def _twin(name: str, pack: Pack) -> list[int]:
     """The likeliest entity of exactly this name, if the pack has one."""
-    found = pack.names_by_key.find([key_of(terms_of(name_words(name)))]).get(0)
+    found = pack.names_by_key.find([key_of(stem_hashes(name_words(name)))]).get(0)
     names = [] if found is None else found[:8].tolist()
     return [pack.entity_of(other) for other in names if pack.names[other] == name][:1]
 

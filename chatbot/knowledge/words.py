@@ -1,12 +1,10 @@
 """Cuts names and questions into words. Packs on disk hold these hashes: a change needs a new pack version."""
 
 import re
-import unicodedata
-import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from string import ascii_lowercase
 
-import Stemmer
+from chatbot.text.words import unaccented
 
 ARTICLES = frozenset({"a", "an", "the"})
 KEY_MASK = 0xFFFFFFFF
@@ -14,7 +12,6 @@ KEY_MASK = 0xFFFFFFFF
 LONGEST_NAME = 16
 
 _WORD = re.compile(r"[^\W_]+[+#]*")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _STROKED = str.maketrans("øØłŁđĐı", "oOlLdDi")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _LONGEST_RELATION = 6
@@ -23,7 +20,7 @@ _LONGEST_RELATION = 6
 def split(text: str) -> list[str]:
     """The words with their capitals and without their accents."""
     if not text.isascii():
-        text = _ACCENT.sub("", unicodedata.normalize("NFKD", text)).translate(_STROKED)
+        text = unaccented(text).translate(_STROKED)
     return _WORD.findall(text)
 
 
@@ -40,12 +37,6 @@ def relation_words(relation: str) -> list[str]:
         relation = " ".join([*first[-2:], *(part[-1] for part in rest)])
     words = split(_CAMEL_HUMP.sub(" ", relation).lower())
     return list(dict.fromkeys(reversed(words)))[:_LONGEST_RELATION][::-1]
-
-
-def terms_of(words: Iterable[str]) -> list[int]:
-    """A 32-bit hash of each word's stem."""
-    stems = Stemmer.Stemmer("english", 0).stemWords([word.casefold() for word in words])
-    return [zlib.crc32(stem.encode()) for stem in stems]
 
 
 def key_of(terms: Sequence[int]) -> int:

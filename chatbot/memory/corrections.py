@@ -11,7 +11,7 @@ from chatbot.memory.facts import Entry
 from chatbot.memory.index import WordIndex
 from chatbot.memory.traces import erase_traces
 from chatbot.results import Action, Fact, Undone
-from chatbot.text import as_fact
+from chatbot.text.cleaning import as_fact
 
 
 def store(db: Connection, text: str) -> Fact:

@@ -81,7 +81,7 @@ class Database:
     def write(self) -> Iterator[sqlite3.Connection]:
         with self._write_lock, self._explained():
             try:
-                self._insist("BEGIN IMMEDIATE")
+                self._retry("BEGIN IMMEDIATE")
                 inherited = self._wipe_mark()
                 yield self._writer
                 must_wipe = self._wipe_mark() != inherited
@@ -112,14 +112,14 @@ class Database:
         )
         try:
             for pragma in _PRAGMAS:
-                self._insist(f"PRAGMA {pragma}", db)
+                self._retry(f"PRAGMA {pragma}", db)
         except BaseException:
             db.close()
             raise
         return db
 
     def _prepare(self) -> None:
-        owner, found, tables = self._insist(
+        owner, found, tables = self._retry(
             """SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)
             FROM pragma_application_id, pragma_user_version"""
         )[0]
@@ -127,7 +127,7 @@ class Database:
             raise ChatbotError(f"{self.path} is another program's database; move it away")
         if found > len(migrations.MIGRATIONS):
             raise ChatbotError(f"{self.path} was written by a newer chatbot; upgrade this one to open it")
-        self._insist("PRAGMA journal_mode = WAL")
+        self._retry("PRAGMA journal_mode = WAL")
         if found < len(migrations.MIGRATIONS):
             with self.write() as db:
                 migrations.migrate(db)
@@ -136,7 +136,7 @@ class Database:
         if self.path:
             self._reader = self._connect()
 
-    def _insist(self, statement: str, db: sqlite3.Connection | None = None) -> list[tuple[int, ...]]:
+    def _retry(self, statement: str, db: sqlite3.Connection | None = None) -> list[tuple[int, ...]]:
         """Waits here, not in SQLite, which would not hear Ctrl+C and does not wait for every kind of lock."""
         deadline = time.monotonic() + _WRITER_PATIENCE_S
         while True:
@@ -148,7 +148,7 @@ class Database:
                 time.sleep(0.005)
 
     def _value(self, query: str) -> int:
-        return self._insist(query)[0][0]
+        return self._retry(query)[0][0]
 
     def _wipe_mark(self) -> int:
         return self._value("SELECT to_wipe FROM state") if migrations.version(self._writer) else 0

@@ -12,7 +12,7 @@ from chatbot.memory import texts
 from chatbot.memory.database import Database
 from chatbot.memory.index import NEWEST, WordIndex
 from chatbot.results import Fact
-from chatbot.text import check_encoding, check_length
+from chatbot.text.cleaning import check_encoding, check_length
 
 # Neighbours stand this many places apart, which leaves room to split a fact.
 SPACING = 1024

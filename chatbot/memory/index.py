@@ -1,54 +1,18 @@
 """Word hashing: for each hashed word stem, the facts that hold it, in the order told."""
 
-import re
 import sqlite3
-import unicodedata
-import zlib
-from collections.abc import Collection, Iterable
-from functools import lru_cache
+from collections.abc import Collection
 
-import Stemmer
+from chatbot.text.words import refers_back, terms_of
 
 INDEX_SCHEMA = """CREATE TABLE postings (
     term INTEGER NOT NULL, fact INTEGER NOT NULL, PRIMARY KEY (term, fact)
 ) WITHOUT ROWID"""
 
 NEWEST = 1 << 62
-THIRD_PERSON = frozenset({"he", "she", "they", "him", "her", "them", "his", "hers", "their", "it", "its"})
-_UNINFORMATIVE = THIRD_PERSON | frozenset(
-    re.findall(
-        r"\w+",
-        """a an the and or but of to in on at by for from with as into is are was were be been am do does did
-        has have had that this these those there then s t d ll m re ve what which who whom whose where when
-        how why whats wheres whos so not would will can i me my mine we our us you your""",
-    )
-)
-_WORD = re.compile(r"[^\W_]+")
-ACCENT = re.compile("[\u0300-\u036f]")
 # How many facts back a pronoun's referent is looked for, and how many postings a pair look-up may walk.
 _REFERENT_REACH = 2
 _PAIR_REACH = 3000
-
-
-def words_of(text: str) -> list[str]:
-    return _WORD.findall(ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
-
-
-@lru_cache(maxsize=1 << 16)
-def term_of(word: str) -> int:
-    return zlib.crc32(Stemmer.Stemmer("english", 0).stemWord(word).encode()) >> 1
-
-
-def informative(words: Iterable[str]) -> list[str]:
-    return [word for word in dict.fromkeys(words) if word not in _UNINFORMATIVE]
-
-
-def terms_of(text: str) -> set[int]:
-    return set(map(term_of, informative(words_of(text))))
-
-
-def refers_back(text: str) -> bool:
-    return not THIRD_PERSON.isdisjoint(words_of(text))
 
 
 class WordIndex:

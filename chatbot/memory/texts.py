@@ -8,7 +8,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection, DataError
 
-from chatbot.memory.index import ACCENT
+from chatbot.text.words import ACCENT
 
 ALWAYS_REBUILT_BYTES = 8 << 20
 

@@ -6,9 +6,10 @@ from functools import cache
 from sqlite3 import Connection
 
 from chatbot.memory import history, texts, transcript
-from chatbot.memory.index import WordIndex, informative, term_of, words_of
+from chatbot.memory.index import WordIndex
 from chatbot.results import Fact
-from chatbot.text import printable
+from chatbot.text.cleaning import printable
+from chatbot.text.words import informative, term_of, words_of
 
 
 def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> None:

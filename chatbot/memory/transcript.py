@@ -7,11 +7,11 @@ from datetime import datetime
 from sqlite3 import Connection
 from typing import Any
 
-from chatbot import wording
+from chatbot.answering import phrasing
+from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
 from chatbot.errors import ChatbotError
 from chatbot.memory import facts, texts
 from chatbot.memory.index import NEWEST
-from chatbot.proposal import Exchange, Hop, Proposal, Support
 from chatbot.results import Answer, Line, Reply
 
 _LINES = """SELECT place, said.text, answer.text FROM lines
@@ -62,7 +62,7 @@ def _reply(db: Connection, start: int, stop: int, at: str) -> Reply:
     parts = sorted([*((place, fact.text) for place, fact in stored.items()), *(row[:2] for row in rows)])
     message = " ".join(text for _, text in parts)
     when = facts.stored_date(at)
-    return Reply(start, when, message, tuple(stored.values()), answers, lines, wording.remark(lines))
+    return Reply(start, when, message, tuple(stored.values()), answers, lines, phrasing.remark(lines))
 
 
 def take_line(db: Connection, place: int | None) -> tuple[int, str, str]:

@@ -7,7 +7,8 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from chatbot.ensemble import Verdict
+from chatbot.answering.ensemble import Verdict
+from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
@@ -18,9 +19,8 @@ from chatbot.papers.embedding_segmenter import EmbeddingSegmenter
 from chatbot.papers.memn2n import Example, MemN2N
 from chatbot.papers.memnn import MemNN
 from chatbot.papers.words import WORD, words_and_marks, words_of
-from chatbot.proposal import Exchange, Hop, Proposal, Support
-from chatbot.segmenter import LONGEST_SEGMENT, Segment
-from chatbot.word_features import TOKEN
+from chatbot.segmenter.features import TOKEN
+from chatbot.segmenter.network import LONGEST_SEGMENT, Segment
 
 MEMNN_SLOTS = 1000
 _CANDIDATES_SHOWN = 12

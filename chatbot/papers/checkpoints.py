@@ -9,10 +9,10 @@ from safetensors import safe_open
 from safetensors.torch import load_file, save
 from torch import nn
 
-from chatbot.checksums import record
 from chatbot.errors import loading
 from chatbot.papers import memn2n, memnn
 from chatbot.papers.embedding_segmenter import EmbeddingSegmenter
+from chatbot.runtime.checksums import record
 
 MODEL, SEGMENTER = "model.safetensors", "segmenter.safetensors"
 

@@ -22,9 +22,9 @@ from torch.nn import functional
 
 from chatbot.knowledge.lexicon import Lexicon
 from chatbot.knowledge.words import split
+from chatbot.runtime.vectors import Floats, shipped_vectors
 from chatbot.training.knowledge import public
 from chatbot.training.knowledge.held_out import simple_test
-from chatbot.vectors import Floats, shipped_vectors
 
 WIDTH, CLUSTERS, EPOCHS, BATCH = 128, 1000, 3, 128
 TRAINING_QUESTIONS, TEST_QUESTIONS = 15_000, 400

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from chatbot.errors import ChatbotError
 from chatbot.papers.large_scale import Benchmark, PaperScorer
 from chatbot.papers.report import Cell, progress
-from chatbot.text_files import read_text
+from chatbot.text.files import read_text
 from chatbot.training.knowledge.held_out import answers_case
 
 FILES = [f"sq-wikidata-labels/{split}.tsv.gz" for split in ("train", "valid", "test")]

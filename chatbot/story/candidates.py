@@ -12,9 +12,10 @@ from itertools import combinations
 
 import numpy as np
 
-from chatbot.memory.index import NEWEST, WordIndex, informative, refers_back, term_of, terms_of, words_of
+from chatbot.memory.index import NEWEST, WordIndex
+from chatbot.runtime.vectors import Floats, Vectors
 from chatbot.story.passage import MOST_FACT_TOKENS
-from chatbot.vectors import Floats, Vectors
+from chatbot.text.words import informative, refers_back, term_of, terms_of, words_of
 
 MOST_CANDIDATES = 16
 TOKEN_BUDGET = 300

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chatbot.errors import loading
-from chatbot.runtime import open_graph
+from chatbot.runtime.graphs import open_graph
+from chatbot.runtime.vectors import Floats, SubwordTable
 from chatbot.story.passage import Layout, Passage
-from chatbot.vectors import Floats, SubwordTable
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from chatbot.memory.index import refers_back, words_of
-from chatbot.proposal import Exchange
+from chatbot.answering.proposal import Exchange
+from chatbot.text.words import refers_back, words_of
 
 _ELLIPTICAL = re.compile(
     r"^\W*(?:(?:ok|okay|so)\W+)?(?:and|what about|how about)\b"

@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
-from chatbot.proposal import Exchange, Hop, Proposal, Support
+from chatbot.runtime.vectors import shipped_vectors
 from chatbot.story.candidates import Finder
 from chatbot.story.encoder import Encoder
 from chatbot.story.follow_ups import earlier_text
 from chatbot.story.reader import likely_spans, read
-from chatbot.vectors import shipped_vectors
 
 MOST_HOPS = 5
 MOST_SUPPORTS = 10

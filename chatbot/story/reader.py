@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from chatbot.runtime.vectors import Floats
 from chatbot.story.encoder import Scores
 from chatbot.story.passage import Passage
-from chatbot.vectors import Floats
 
 _LONGEST_SPAN = 40
 _SPANS_WEIGHED = 20

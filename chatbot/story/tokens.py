@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from chatbot.memory.index import informative, term_of, words_of
+from chatbot.text.words import informative, term_of, words_of
 
 NO_TERM = -1
 _FULL_STOP = 4

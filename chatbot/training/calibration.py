@@ -10,10 +10,10 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from chatbot.ensemble import CALIBRATION, knowledge_signals, story_signals
+from chatbot.answering.calibration import CALIBRATION, knowledge_signals, story_signals
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
-from chatbot.matching import contains, matches
+from chatbot.scenarios.judging import contains, matches
 from chatbot.story.network import StoryNetwork
 from chatbot.training.story.examples import questions_in_turn
 from chatbot.training.story.general import GeneralQuestions

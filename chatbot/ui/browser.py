@@ -11,16 +11,16 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
+from chatbot.answering.phrasing import counted, day
 from chatbot.chat import Chat
 from chatbot.results import Fact
-from chatbot.text import one_line
+from chatbot.text.cleaning import one_line
 from chatbot.ui.jobs import Newest
 from chatbot.ui.layout import NOTHING, Block, Cell, muted, pick_of, words
 from chatbot.ui.page import Page
 from chatbot.ui.rows import LIST_KEYS, Window
 from chatbot.ui.text_box import TextBox
 from chatbot.ui.themes import MUTED
-from chatbot.wording import counted, day
 
 _MOVING_KEYS = ("up", "down", "pageup", "pagedown")
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from textual import events
 from textual.app import ComposeResult
 
+from chatbot.answering.phrasing import counted
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.results import Reply
@@ -20,10 +21,9 @@ from chatbot.ui.layout import muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import LIST_KEYS
 from chatbot.ui.text_box import Suggestions, TextBox
-from chatbot.wording import counted
 
 if TYPE_CHECKING:
-    from chatbot.segmenter import Segment
+    from chatbot.segmenter.network import Segment
 
 _SELECTING_KEYS = ("tab", "shift+tab")
 

@@ -11,7 +11,7 @@ from chatbot.ui.cuts import CuttingBox
 from chatbot.ui.text_box import Suggestions
 
 if TYPE_CHECKING:
-    from chatbot.segmenter import Segment
+    from chatbot.segmenter.network import Segment
 
 # A longer paste would make every keystroke slow, so it is held beside the box.
 LONGEST_SHOWN_PASTE = 10_000

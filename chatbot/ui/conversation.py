@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from textual.content import Content
 
+from chatbot.answering.phrasing import day
 from chatbot.chat import Chat
 from chatbot.results import Reply
 from chatbot.ui.layout import Block, Cell, muted
 from chatbot.ui.rows import Window
 from chatbot.ui.turns import INDENT, draw_turn, message_cell
-from chatbot.wording import day
 
 _FIRST_STEPS = (
     ("Tell me something", "I left my keys in the blue bowl."),

@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING
 from textual.content import Content
 from textual.message import Message
 
+from chatbot.answering.phrasing import counted
 from chatbot.errors import ChatbotError
 from chatbot.ui.jobs import Newest, run_soon
 from chatbot.ui.layout import muted, words
 from chatbot.ui.text_box import Suggestions, TextBox
 from chatbot.ui.themes import MUTED, RULE
-from chatbot.wording import counted
 
 if TYPE_CHECKING:
     from rich.text import Text
 
-    from chatbot.segmenter import Segment
+    from chatbot.segmenter.network import Segment
 
 _NAMES = {"statement": "fact", "question": "question", "small talk": "small talk"}
 _COLOURS = {"statement": "primary", "question": "accent", "small talk": "text-muted"}

@@ -8,16 +8,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from chatbot.answering.phrasing import counted
+from chatbot.answering.proposal import Hop, Proposal, Support
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
-from chatbot.proposal import Hop, Proposal, Support
 from chatbot.results import Answer
 from chatbot.ui.layout import Block, Cell, Pick, bar, muted, pick_of, words
 from chatbot.ui.page import Page
 from chatbot.ui.rows import Rows
 from chatbot.ui.themes import MUTED, SOURCE_COLOURS
 from chatbot.ui.turns import INDENT, message_cell, origin_of
-from chatbot.wording import counted
 
 _RUNNERS_UP = 4
 _HOTTEST = 55

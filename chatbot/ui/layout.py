@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from chatbot.proposal import Support
+from chatbot.answering.proposal import Support
 from chatbot.results import Answer, Fact
-from chatbot.text import one_line
+from chatbot.text.cleaning import one_line
 from chatbot.ui.themes import MUTED, RULE
 
 NOTHING = Content("")

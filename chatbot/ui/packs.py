@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from chatbot.answering.phrasing import counted
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.ui import completion
@@ -15,7 +16,6 @@ from chatbot.ui.layout import Block, Cell, Pick, muted, words
 from chatbot.ui.page import Page
 from chatbot.ui.rows import Rows
 from chatbot.ui.themes import MUTED
-from chatbot.wording import counted
 
 if TYPE_CHECKING:
     from chatbot.knowledge.library import Library, PackInfo

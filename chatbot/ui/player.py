@@ -10,16 +10,16 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from chatbot.answering.phrasing import UNKNOWN, counted
 from chatbot.chat import Chat
-from chatbot.matching import UNKNOWN_MARK
 from chatbot.scenarios import Outcome, Playback, Scenario
+from chatbot.scenarios.judging import UNKNOWN_MARK
 from chatbot.ui.composer import LONGEST_SHOWN_PASTE
 from chatbot.ui.cuts import CuttingBox, cuts_line
 from chatbot.ui.layout import Block, Cell, muted, words
 from chatbot.ui.page import Page
 from chatbot.ui.rows import Window
 from chatbot.ui.turns import INDENT, draw_turn
-from chatbot.wording import UNKNOWN, counted
 
 _WORD_SECONDS, _REST_SECONDS = 0.09, 0.8
 _MOST_FRAMES = 40

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static, TextArea
 
-from chatbot.text import printable
+from chatbot.text.cleaning import printable
 from chatbot.ui.layout import muted, words
 from chatbot.ui.themes import CHOSEN_ROW
 

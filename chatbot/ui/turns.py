@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
-from chatbot.proposal import Support
+from chatbot.answering.phrasing import counted
+from chatbot.answering.proposal import Support
 from chatbot.results import Answer, Line, Reply
 from chatbot.ui.layout import Block, Cell, Pick, muted, pick_of, words
 from chatbot.ui.themes import MUTED, SOURCE_COLOURS
-from chatbot.wording import counted
 
 INDENT = Content("  ")
 _MOST_LISTED = 8

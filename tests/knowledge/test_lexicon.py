@@ -4,7 +4,7 @@ import numpy as np
 
 from chatbot.knowledge.lexicon import Lexicon
 from chatbot.knowledge.words import split
-from chatbot.vectors import shipped_vectors
+from chatbot.runtime.vectors import shipped_vectors
 
 WORDS = ["the", "Lima", "1984", "chaiwinit", "C++", "São", "東京", "?", "x" * 120, "b2b", "of", "\u0903"]
 

@@ -6,12 +6,12 @@ import pytest
 torch = pytest.importorskip("torch")
 
 from chatbot.knowledge.lexicon import Lexicon  # noqa: E402
-from chatbot.runtime import open_graph  # noqa: E402
+from chatbot.runtime.graphs import open_graph  # noqa: E402
+from chatbot.runtime.vectors import shipped_vectors  # noqa: E402
 from chatbot.training.knowledge import train  # noqa: E402
 from chatbot.training.knowledge.examples import collate, make_example  # noqa: E402
-from chatbot.training.knowledge.screen import SCREENS, fit_screen  # noqa: E402
+from chatbot.training.knowledge.prefilter import SCREENS, fit_screen  # noqa: E402
 from chatbot.training.knowledge.tables import table_cases  # noqa: E402
-from chatbot.vectors import shipped_vectors  # noqa: E402
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from chatbot import Chat, ChatbotError
 from chatbot.memory import changes, facts
-from chatbot.memory.index import NEWEST, WordIndex, term_of
+from chatbot.memory.index import NEWEST, WordIndex
 from chatbot.memory.texts import wipe_after_commit
+from chatbot.text.words import term_of
 
 
 def texts(chat):

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chatbot.runtime import open_graph
-from chatbot.word_features import TOKEN, WordFeatures
+from chatbot.runtime.graphs import open_graph
+from chatbot.segmenter.features import TOKEN, WordFeatures
 
 torch = pytest.importorskip("torch")
 

@@ -1,6 +1,7 @@
 import random
 from pathlib import Path
 
+from chatbot.runtime.vectors import shipped_vectors
 from chatbot.scenarios import read_scenario
 from chatbot.story.candidates import Finder
 from chatbot.training.simulator import attribute_story, tracking_story
@@ -8,9 +9,8 @@ from chatbot.training.story import noise
 from chatbot.training.story.examples import Asked
 from chatbot.training.story.stories import occurrences
 from chatbot.training.story.written import CONTRASTS, CONVERSATIONS, read_conversations
-from chatbot.vectors import shipped_vectors
 
-VALIDATION = Path(__file__).parents[2] / "benchmarks/validation/conversations"
+VALIDATION = Path(__file__).parents[2] / "benchmarks/sets/conversations-dev"
 
 
 def written(faults=None):

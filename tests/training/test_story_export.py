@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from chatbot.locations import CHECKPOINTS
+from chatbot.runtime.vectors import shipped_vectors
 from chatbot.story.candidates import Finder
 from chatbot.story.encoder import Encoder
 from chatbot.training.simulator import attribute_story
 from chatbot.training.story.examples import Asked, ExampleMaker
-from chatbot.vectors import shipped_vectors
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.hub

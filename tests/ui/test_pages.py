@@ -4,8 +4,8 @@ import threading
 from pathlib import Path
 
 from chatbot import Chat
-from chatbot.memory import exporting
 from chatbot.scenarios import read_scenario
+from chatbot.sources import exporting
 from chatbot.ui.actions import ACTIONS
 
 KEYS = "I left my keys in the blue bowl."

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from chatbot.decoding import as_text, not_text
 from chatbot.errors import ChatbotError
+from chatbot.text.decoding import as_text, not_text
 
 # Told how many bytes of the file are read, and how many it has.
 Report = Callable[[int, int], None]

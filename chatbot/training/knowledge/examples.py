@@ -15,7 +15,7 @@ from chatbot.knowledge.features import FIRST_WORD, Inputs, Reply, encode, possib
 from chatbot.knowledge.lexicon import Lexicon, Question
 from chatbot.knowledge.linking import Link, find_links
 from chatbot.knowledge.pack import Pack
-from chatbot.knowledge.screen import link_inputs
+from chatbot.knowledge.prefilter import link_inputs
 from chatbot.knowledge.steps import MOST_HOPS, Step, Stepper
 
 # A relation's id in its pack, and whether it is followed from object to subject.

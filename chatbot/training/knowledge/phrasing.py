@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from pathlib import Path
 from string import ascii_lowercase
 
 import Stemmer
 
+from chatbot.locations import TRAINING_TEXT
 from chatbot.training.knowledge.starter import EVERYDAY
 
-_PHRASINGS = Path(__file__).parent / "phrasings"
+_PHRASINGS = TRAINING_TEXT / "knowledge"
 _WORDS = EVERYDAY.parent / "words"
 _SLOT = re.compile(r"(\b(?:an?|the) )?\{(\w+)\}(s\b)?")
 _DETERMINER = re.compile(r"^(the|my|our|an?) ")

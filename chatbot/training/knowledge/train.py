@@ -18,11 +18,11 @@ from tqdm import tqdm
 from chatbot.knowledge.features import Inputs
 from chatbot.knowledge.lexicon import Lexicon
 from chatbot.knowledge.network import evidence
+from chatbot.runtime.vectors import shipped_vectors
 from chatbot.training.knowledge.curriculum import all_cases, frequent_words
 from chatbot.training.knowledge.examples import EITHER, OUTRANKED, RIGHT, WRONG, Batch, collate, make_example
 from chatbot.training.knowledge.model import Config, PathScorer
-from chatbot.training.knowledge.screen import SCREENS, LinkScreen, fit_screen
-from chatbot.vectors import shipped_vectors
+from chatbot.training.knowledge.prefilter import SCREENS, LinkScreen, fit_screen
 
 EPOCHS = 4
 _BATCH, _RATE, _SAVE_EVERY = 48, 4e-3, 500

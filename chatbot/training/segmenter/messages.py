@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import NamedTuple
 
-from chatbot.segmenter import Kind
+from chatbot.segmenter.network import Kind
 from chatbot.training.segmenter.patterns import filled_lines
 from chatbot.training.segmenter.sources import ASKS, Pools, Sources, plainly_tells
 from chatbot.training.simulator.lexicon import words

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chatbot.segmenter import KINDS
-from chatbot.vectors import shipped_vectors
-from chatbot.word_features import COLUMNS, UNKNOWN_WORD, WORD
+from chatbot.runtime.vectors import shipped_vectors
+from chatbot.segmenter.features import COLUMNS, UNKNOWN_WORD, WORD
+from chatbot.segmenter.network import KINDS
 
 WIDTH = 96
 HIDDEN = 80

@@ -15,12 +15,12 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from chatbot.segmenter import GRAPH, KINDS, VOCABULARY, WINDOW
+from chatbot.runtime.vectors import shipped_vectors
+from chatbot.segmenter.features import PREFIX, SUFFIX, TOKEN, UNKNOWN_WORD, WORD, WordFeatures, spelling
+from chatbot.segmenter.network import GRAPH, KINDS, VOCABULARY, WINDOW
 from chatbot.training.segmenter.messages import Composer, Piece
 from chatbot.training.segmenter.model import OWN_EMBEDDINGS, SegmenterModel, export
 from chatbot.training.segmenter.sources import load_sources
-from chatbot.vectors import shipped_vectors
-from chatbot.word_features import PREFIX, SUFFIX, TOKEN, UNKNOWN_WORD, WORD, WordFeatures, spelling
 
 STEPS = 12_000
 PROGRESS = "progress.safetensors"

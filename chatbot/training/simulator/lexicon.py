@@ -3,7 +3,9 @@
 from functools import cache
 from pathlib import Path
 
-TEXT = Path(__file__).parent.parent / "text"
+from chatbot.locations import TRAINING_TEXT
+
+TEXT = TRAINING_TEXT
 
 Phrasings = dict[str, list[str]]
 

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from chatbot.memory.index import INDEX_SCHEMA, WordIndex, refers_back, terms_of
-from chatbot.proposal import Exchange
+from chatbot.answering.proposal import Exchange
+from chatbot.memory.index import INDEX_SCHEMA, WordIndex
 from chatbot.story.candidates import MOST_CANDIDATES, TOKEN_BUDGET, Finder
 from chatbot.story.follow_ups import earlier_text
 from chatbot.story.passage import Layout, Passage
+from chatbot.text.words import refers_back, terms_of
 from chatbot.training.story.stories import Question, Story, occurrences
 
 IGNORED = -1

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from dataclasses import replace
 
-from chatbot.memory.index import terms_of
+from chatbot.text.words import terms_of
 from chatbot.training.knowledge.phrasing import everyday_blocks, fill
 from chatbot.training.knowledge.starter import everyday_facts
 from chatbot.training.story.stories import Question, Story

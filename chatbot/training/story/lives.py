@@ -1,4 +1,4 @@
-"""Reads the dated training text; data/FORMAT.md has the format. Run on files, it prints their mislabelled lines."""
+"""Reads the dated training text of data/FORMAT.md. Run on files, it prints their mislabelled lines."""
 
 import re
 import sys
@@ -9,7 +9,26 @@ from pathlib import Path
 
 from chatbot.training.story.stories import occurrences
 
-PLANS = "get yn list count total mean diff max min when since age between first last agenda told about".split()
+PLANS = [
+    "get",
+    "yn",
+    "list",
+    "count",
+    "total",
+    "mean",
+    "diff",
+    "max",
+    "min",
+    "when",
+    "since",
+    "age",
+    "between",
+    "first",
+    "last",
+    "agenda",
+    "told",
+    "about",
+]
 DATED, PAIRED = ("when", "since", "age"), ("between", "first", "last")
 _QUESTION = re.compile(r"(\w+) \| (.+?) = (.+?)(?: @ ([\d >]+))?")
 _DATE_MARK = re.compile(r"\{([<>*~])([^{}]+)\}")

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from chatbot.memory.index import refers_back, terms_of
+from chatbot.text.words import refers_back, terms_of
 from chatbot.training.data_files import lines_of
 from chatbot.training.story.stories import Question, Story, occurrences
 

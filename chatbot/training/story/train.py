@@ -19,6 +19,7 @@ from torch import Tensor, multiprocessing
 from tqdm import tqdm
 
 from chatbot.errors import ChatbotError
+from chatbot.runtime.vectors import shipped_vectors
 from chatbot.story.candidates import Finder
 from chatbot.story.passage import Layout
 from chatbot.training.story.examples import ExampleMaker
@@ -26,7 +27,6 @@ from chatbot.training.story.loss import batches, losses
 from chatbot.training.story.mixture import Mixture
 from chatbot.training.story.model import ENCODER, StoryModel
 from chatbot.training.story.sources import SHARES, Stories
-from chatbot.vectors import shipped_vectors
 
 ADAPTER = "adapter.safetensors"
 _COPIED_KINDS = ["unknown", "span", "list", "bridge"]

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from chatbot.locations import TRAINING_TEXT
 from chatbot.training.story.stories import Kind, Question, Story, occurrences
 
-CONVERSATIONS = Path(__file__).parent.parent / "text" / "conversations"
+CONVERSATIONS = TRAINING_TEXT / "conversations"
 PASSAGES = CONVERSATIONS.parent / "passages"
 CONTRASTS = CONVERSATIONS.parent / "contrasts"
 _QUESTION = re.compile(r"\? (.+?) = (.+?)(?: @ ([\d >]+))?")

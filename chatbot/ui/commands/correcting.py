@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from chatbot.answering.phrasing import counted
 from chatbot.errors import ChatbotError
 from chatbot.results import Fact
 from chatbot.ui.dialogs import MOST_DETAILS, Confirm, Prompt, Split
 from chatbot.ui.page import Page
-from chatbot.wording import counted
 
 T = TypeVar("T")
 _NUMBER = re.compile(r"#?(\d{1,18})")

@@ -4,12 +4,12 @@ import asyncio
 from importlib import import_module
 from pathlib import Path
 
+from chatbot.answering.phrasing import counted, import_summary
 from chatbot.scenarios import save_scenario
 from chatbot.ui import completion
 from chatbot.ui.dialogs import Confirm, Prompt
 from chatbot.ui.packs import Packs
 from chatbot.ui.page import Page
-from chatbot.wording import counted, import_summary
 
 
 async def import_notes(page: Page, typed: str) -> None:

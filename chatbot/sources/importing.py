@@ -12,13 +12,14 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING, AnyStr
 
 from chatbot.errors import ChatbotError
-from chatbot.memory import changes, exporting, facts, notes
+from chatbot.memory import changes, facts
 from chatbot.memory.database import Database
 from chatbot.results import Imported, Progress
-from chatbot.text import as_fact, one_line
+from chatbot.sources import exporting, notes
+from chatbot.text.cleaning import as_fact, one_line
 
 if TYPE_CHECKING:
-    from chatbot.segmenter import Segment
+    from chatbot.segmenter.network import Segment
 
 Cut = Callable[[str], list["Segment"]]
 _BATCH = 20_000

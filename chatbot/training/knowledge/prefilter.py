@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from chatbot.knowledge.screen import HOP_INPUTS, LINK_WORDS, SCREEN_TRAITS
+from chatbot.knowledge.prefilter import HOP_INPUTS, LINK_WORDS, SCREEN_TRAITS
 from chatbot.training.knowledge.examples import EITHER, RIGHT, Batch
 from chatbot.training.knowledge.model import Config
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import ChatbotError
-from chatbot.matching import matches
 from chatbot.scenarios import Playback, Step, read_scenario, save_scenario, shipped_scenarios
+from chatbot.scenarios.judging import matches
 
 STORY = "# Title\n> Mary went to the kitchen.\n\n> Where is Mary?\n= kitchen\n^ mary went\n@ place\n"
 

@@ -12,7 +12,7 @@ from chatbot import Chat, ChatbotError
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.pack import Pack
 from chatbot.scenarios import read_scenario
-from chatbot.text_files import read_text
+from chatbot.text.files import read_text
 
 FACT = "Zoë’s café charges £3."
 SAVED = {

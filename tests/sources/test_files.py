@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot import Chat, ChatbotError
-from chatbot.text import one_line
+from chatbot.text.cleaning import one_line
 
 DIARY = "Mary went to the kitchen.\nMary went to the garden.\nMary went to the kitchen.\n"
 MARKDOWN = """\
@@ -194,7 +194,7 @@ def test_a_gzipped_file_is_read_as_what_it_holds_up_to_the_limit(chat, tmp_path,
     (notes := tmp_path / "notes.md.GZ").write_bytes(gzip.compress(b"The **oars** are in the loft."))
     chat.import_files(notes)
     assert texts(chat) == ["The oars are in the loft."]
-    monkeypatch.setattr("chatbot.text_files.MOST_FILE_CHARACTERS", 1000)
+    monkeypatch.setattr("chatbot.text.files.MOST_FILE_CHARACTERS", 1000)
     (export := tmp_path / "all.jsonl.gz").write_bytes(gzip.compress(b'{"text": "a"}\n' * 100))
     with pytest.raises(ChatbotError, match="limit of 1,000"):
         chat.import_files(export)

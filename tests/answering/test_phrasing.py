@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from chatbot import wording
+from chatbot.answering import phrasing
 from chatbot.results import Fact, Line
 
 TOLD = datetime(2026, 5, 4, 9, tzinfo=UTC)
@@ -10,7 +10,7 @@ TOLD = datetime(2026, 5, 4, 9, tzinfo=UTC)
 
 def phrase(question, answer, fact):
     used = [Fact(1, fact, TOLD)]
-    return wording.phrase(question, answer, used, wording.date_that_matters(question, answer, used))
+    return phrasing.phrase(question, answer, used, phrasing.date_that_matters(question, answer, used))
 
 
 @pytest.mark.parametrize(
@@ -42,6 +42,6 @@ def test_phrase(question, answer, fact, expected):
 
 
 def test_long_small_talk_is_always_said_to_be_unstored():
-    assert wording.remark([Line(1, "Thanks!", "small talk")]) == "You're welcome."
-    assert "did not store" in wording.remark([Line(1, "thanks to Bo the van is fixed", "small talk")])
-    assert wording.remark([Line(1, "Where is Bo?", "question")]) is None
+    assert phrasing.remark([Line(1, "Thanks!", "small talk")]) == "You're welcome."
+    assert "did not store" in phrasing.remark([Line(1, "thanks to Bo the van is fixed", "small talk")])
+    assert phrasing.remark([Line(1, "Where is Bo?", "question")]) is None

@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from chatbot.errors import loading
 from chatbot.locations import CHECKPOINTS
-from chatbot.runtime import open_graph
-from chatbot.word_features import TOKEN, WordFeatures, line_ends
+from chatbot.runtime.graphs import open_graph
+from chatbot.segmenter.features import TOKEN, WordFeatures, line_ends
 
 Kind = Literal["statement", "question", "small talk"]
 KINDS: tuple[Kind, ...] = ("statement", "question", "small talk")

@@ -10,10 +10,10 @@ from pathlib import Path
 from chatbot.errors import ChatbotError
 from chatbot.memory import facts
 from chatbot.memory.database import Database
-from chatbot.memory.notes import MARKDOWN, TABLES
 from chatbot.results import Fact, Progress
-from chatbot.text import MOST_FACT_CHARACTERS, as_fact, check_length
-from chatbot.text_files import format_of, is_gzipped, open_text, read_text
+from chatbot.sources.notes import MARKDOWN, TABLES
+from chatbot.text.cleaning import MOST_FACT_CHARACTERS, as_fact, check_length
+from chatbot.text.files import format_of, is_gzipped, open_text, read_text
 
 _DATE = r'"?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{4,8}))"?'
 _DATED = re.compile(rf"{_DATE}[\t ,;]\s*(.*)")

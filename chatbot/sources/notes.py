@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chatbot.errors import ChatbotError
-from chatbot.text_files import format_of, read_text
-from chatbot.unwrapping import unwrap
+from chatbot.text.files import format_of, read_text
+from chatbot.text.unwrapping import unwrap
 
 if TYPE_CHECKING:
     from markdown_it.token import Token

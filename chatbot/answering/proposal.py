@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Source = Literal["story", "knowledge"]
+Source = Literal["story", "knowledge", "built-in"]
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,8 @@ class Support:
     score: float
     source: Source = "story"
     pack: str | None = None
+    superseded: bool = False
+    """A later fact has replaced this one; set where an answer is a set of facts."""
 
     @property
     def identity(self) -> tuple[Source, str | None, int]:
@@ -43,6 +45,8 @@ class Proposal:
     hops: tuple[Hop, ...] = ()
     # The story network found a name, but the question asks for something that a pack knows about it.
     bridge: str | None = None
+    # How the answer was worked out, where it was not simply copied: "£18 + £55".
+    working: str | None = None
 
     @property
     def supports(self) -> tuple[Support, ...]:

@@ -8,10 +8,10 @@ from typing import Self
 from chatbot.chat import Chat, PathLike
 from chatbot.errors import ChatbotError
 from chatbot.locations import SCENARIOS, user_path
-from chatbot.matching import UNKNOWN_MARK, contains, matches
 from chatbot.results import Answer, Reply
-from chatbot.text import one_line, printable
-from chatbot.text_files import read_text
+from chatbot.scenarios.judging import UNKNOWN_MARK, contains, matches
+from chatbot.text.cleaning import one_line, printable
+from chatbot.text.files import read_text
 
 _BABI_LINE = re.compile(r"(\d{1,9})\s+(\S.*)")
 _DIRECTIONS = {"n": "north", "s": "south", "e": "east", "w": "west"}

@@ -14,7 +14,7 @@ from chatbot.knowledge.lexicon import Lexicon, Question
 from chatbot.knowledge.linking import LINK_TRAITS, Link
 from chatbot.knowledge.pack import Pack
 from chatbot.knowledge.steps import Step
-from chatbot.runtime import open_graph
+from chatbot.runtime.graphs import open_graph
 
 LINK_WORDS, SCREEN_TRAITS = 6, LINK_TRAITS + 11
 # A link is followed if its chance is at least this share of the best link's.

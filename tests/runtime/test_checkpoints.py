@@ -6,12 +6,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from chatbot import ChatbotError, checksums, ensemble
+from chatbot import ChatbotError
+from chatbot.answering import calibration
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
-from chatbot.segmenter import Segmenter
+from chatbot.runtime import checksums
+from chatbot.runtime.vectors import Vectors, shipped_vectors
+from chatbot.segmenter.network import Segmenter
 from chatbot.story.encoder import Encoder
-from chatbot.vectors import Vectors, shipped_vectors
 
 FILES = [
     *(("story", name) for name in ("model.onnx", "tokenizer.json", "words.npy", "word-scales.npy")),
@@ -25,13 +27,13 @@ LOADERS = {
     "vectors": Vectors,
     "segmenter": Segmenter,
     "knowledge": lambda folder: KnowledgeNetwork(None, folder),
-    "ensemble": lambda _: ensemble.Ensemble(None, None),
+    "ensemble": lambda _: calibration.Calibration(),
 }
 
 
 @pytest.mark.parametrize(("checkpoint", "name"), FILES)
 def test_a_missing_or_damaged_file_is_named(tmp_path, monkeypatch, checkpoint, name):
-    monkeypatch.setattr(ensemble, "CHECKPOINTS", tmp_path)
+    monkeypatch.setattr(calibration, "CHECKPOINTS", tmp_path)
     folder = shutil.copytree(CHECKPOINTS / checkpoint, tmp_path / checkpoint)
     whole = (folder / name).read_bytes()
     for content in (whole[: len(whole) // 2], b"{}", None):
@@ -45,7 +47,7 @@ def test_a_missing_or_damaged_file_is_named(tmp_path, monkeypatch, checkpoint, n
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
     """Copies a checkpoint to where it counts as shipped."""
-    for module in (checksums, ensemble):
+    for module in (checksums, calibration):
         monkeypatch.setattr(module, "CHECKPOINTS", tmp_path)
     shutil.copytree(CHECKPOINTS / "checksums", tmp_path / "checksums")
     return lambda checkpoint: shutil.copytree(CHECKPOINTS / checkpoint, tmp_path / checkpoint)

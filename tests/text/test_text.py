@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot.text import as_fact
-from chatbot.unwrapping import unwrap
+from chatbot.text.cleaning import as_fact
+from chatbot.text.unwrapping import unwrap
 
 PROSE = (
     "The keeper of the light was a woman called Astrid Moen, who had come north from Bergen in 1931. "

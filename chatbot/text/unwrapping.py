@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import pairwise
 
-from chatbot.text import printable
+from chatbot.text.cleaning import printable
 
 _BULLET = re.compile(r" *[-*+•◦▪–] +(?=\S)")
 _NUMBERED = re.compile(r" *\d{1,3}[.)] +(?=\S)")

@@ -1,29 +1,16 @@
-"""Puts a question to both memory networks and keeps the answer that is likelier to be right."""
+"""Turns each network's scores into the chance that its answer is right."""
 
 import json
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
+from chatbot.answering.proposal import Proposal
 from chatbot.errors import loading
-from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
-from chatbot.memory.index import WordIndex
-from chatbot.proposal import Exchange, Proposal
-from chatbot.story.network import StoryNetwork
 
-LEAST_CONFIDENCE = 0.5
 CALIBRATION = "calibration.json"
 Weights = Mapping[str, Mapping[str, float]]
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """The winning proposal, or None for "I don't know"; what each network proposed; and why."""
-
-    winner: Proposal | None
-    proposals: tuple[Proposal, ...]
-    reason: str
 
 
 def _log_odds(chance: float) -> float:
@@ -57,44 +44,16 @@ def _calibrated(proposal: Proposal, signals: Mapping[str, float], weights: Weigh
     return replace(proposal, confidence=1 / (1 + math.exp(-odds)))
 
 
-class Ensemble:
-    def __init__(self, story: StoryNetwork, knowledge: KnowledgeNetwork) -> None:
-        self.story = story
-        self.knowledge = knowledge
+class Calibration:
+    def __init__(self) -> None:
         with loading(CHECKPOINTS / "ensemble" / CALIBRATION) as path:
             found = json.loads(path.read_bytes())
             self._weights: Weights = {source: dict(found[source]) for source in ("story", "knowledge")}
 
-    def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Verdict:
-        """`earlier` holds the questions asked since the last fact was told, oldest first."""
-        told, known = self.story.propose(question, memory, earlier), self.knowledge.propose(question)
+    def apply(self, told: Proposal, known: Proposal) -> tuple[Proposal, Proposal]:
         story, knowledge = told, known
         if told.supports:
             story = _calibrated(told, story_signals(told, known), self._weights)
         if known.answer is not None:
             knowledge = _calibrated(known, knowledge_signals(told, known), self._weights)
-
-        if story.confidence >= LEAST_CONFIDENCE and story.bridge:
-            onward = self.knowledge.propose_about(question, story.bridge)
-            if _is_sure(onward):
-                joined = replace(
-                    onward, confidence=story.confidence * onward.confidence, hops=story.hops + onward.hops
-                )
-                return Verdict(
-                    joined, (story, onward), "Your facts led to a name, and a pack went on from it."
-                )
-        proposals = (story, knowledge)
-        if _is_sure(story):
-            reason = (
-                "What you said comes before a pack."
-                if _is_sure(knowledge)
-                else "Only your facts gave a sure answer."
-            )
-            return Verdict(story, proposals, reason)
-        if _is_sure(knowledge):
-            return Verdict(knowledge, proposals, "Only a pack gave a sure answer.")
-        return Verdict(None, proposals, "Neither memory was sure enough.")
-
-
-def _is_sure(proposal: Proposal) -> bool:
-    return proposal.answer is not None and proposal.confidence >= LEAST_CONFIDENCE
+        return story, knowledge

@@ -7,17 +7,17 @@ from itertools import groupby
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
-from chatbot import wording
+from chatbot.answering import phrasing
+from chatbot.answering.proposal import Hop, Support
 from chatbot.memory import changes, facts, transcript
 from chatbot.memory.database import Database
 from chatbot.memory.index import WordIndex
 from chatbot.models import Models
-from chatbot.proposal import Hop, Support
 from chatbot.results import Answer, Fact, Line, Reply
-from chatbot.text import as_fact, printable
+from chatbot.text.cleaning import as_fact, printable
 
 if TYPE_CHECKING:
-    from chatbot.segmenter import Segment
+    from chatbot.segmenter.network import Segment
 
 _FOLLOW_UP_REACH = 3
 
@@ -45,7 +45,7 @@ def receive(database: Database, models: Models, message: str, segments: Sequence
         if stored:
             changes.push(db, changes.Change("tell", stored[0].id, stored[-1].id))
     said = printable(message).strip()
-    return Reply(start, at, said, tuple(stored), tuple(answers), tuple(unstored), wording.remark(unstored))
+    return Reply(start, at, said, tuple(stored), tuple(answers), tuple(unstored), phrasing.remark(unstored))
 
 
 def _answer(db: Connection, models: Models, question: str) -> Answer:
@@ -62,16 +62,17 @@ def _answer(db: Connection, models: Models, question: str) -> Answer:
 
     used = [found[fact.id] for hop in hops for fact in hop.chosen if fact.source == "story"]
     short = winner.answer if winner else None
-    told = wording.date_that_matters(question, short, used)
+    told = phrasing.date_that_matters(question, short, used)
     answer = Answer(
         question=question,
         answer=short,
-        phrase=wording.phrase(question, short, used, told),
+        phrase=phrasing.phrase(question, short, used, told),
         source=winner.source if winner else None,
         confidence=float(winner.confidence) if winner else 0.0,
         hops=hops,
         proposals=verdict.proposals,
         reason=verdict.reason,
         told=told,
+        working=winner.working if winner else None,
     )
     return transcript.map_story_supports(answer, with_fact_id)

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from chatbot.decoding import as_text, not_text
 from chatbot.errors import ChatbotError
-from chatbot.text import check_length
+from chatbot.text.cleaning import check_length
+from chatbot.text.decoding import as_text, not_text
 
 MOST_FILE_CHARACTERS = 50_000_000
 

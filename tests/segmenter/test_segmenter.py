@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from chatbot.errors import ChatbotError
 from chatbot.locations import CHECKPOINTS
-from chatbot.segmenter import GRAPH, LONGEST_SEGMENT, Segment, Segmenter
+from chatbot.segmenter.network import GRAPH, LONGEST_SEGMENT, Segment, Segmenter
 
 STORY = (
     'The ferry was late again. "Where is the captain?" asked Orrin. Nobody on the pier knew. '

@@ -1,0 +1,1 @@
+"""The way of a message: plan, ensemble, computing and phrasing."""

@@ -1,0 +1,1 @@
+"""Cuts a message into statements, questions and small talk."""

@@ -1,0 +1,1 @@
+"""From the user's bytes to clean text, words and stems."""
