@@ -88,7 +88,6 @@ def test_forgotten_and_edited_facts_do_not_come_back_with_their_file(chat, tmp_p
 @pytest.mark.parametrize(
     ("name", "content", "cause"),
     [
-        ("russian.txt", "Иван живёт в Москве.".encode("cp1251"), "save it as UTF-8"),
         ("zeros.txt", b"cafe\0\0\0", "save it as UTF-8"),
         ("cut.jsonl", b'{"text": "a"}\n{"text": "b', "line 2"),
         ("date.jsonl", b'{"text": "a", "told": 5}', "line 1: 5 is not a date"),

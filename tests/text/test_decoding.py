@@ -12,7 +12,8 @@ from chatbot import Chat, ChatbotError
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.pack import Pack
 from chatbot.scenarios import read_scenario
-from chatbot.text.files import read_text
+from chatbot.text.decoding import BLOCK_BYTES
+from chatbot.text.files import decode_file, read_text
 
 FACT = "Zoë’s café charges £3."
 SAVED = {
@@ -21,6 +22,7 @@ SAVED = {
     "UTF-16": lambda text: f"\ufeff{text}".encode("utf-16-le"),
     "UTF-16, big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
     "UTF-32": lambda text: text.encode("utf-32"),
+    "Windows-1252": lambda text: text.encode("cp1252"),
 }
 
 
@@ -65,14 +67,12 @@ def test_every_reader_gives_the_same_words(tmp_path, models, name, form, read, e
 @pytest.mark.parametrize(
     "saved",
     [
-        lambda form: form.format(FACT).encode("cp1252"),
-        lambda form: form.format("Иван Петрович живёт в Москве и работает врачом.").encode("cp1251"),
         lambda form: form.format("田中さんは東京に住んでいます。").encode("shift_jis"),
         lambda form: form.format(FACT).encode() + form.format(FACT).encode("cp1252"),
         lambda form: form.format(FACT).encode() + form.format(FACT).encode("utf-16"),
         lambda form: form.format(FACT).encode("utf-16")[:-1],
     ],
-    ids=["Windows-1252", "Russian", "Japanese", "mixed", "appended by PowerShell", "cut short"],
+    ids=["Japanese", "mixed", "appended by PowerShell", "cut short"],
 )
 def test_every_reader_refuses_what_it_would_garble(tmp_path, models, name, form, read, saved):
     (path := tmp_path / name).write_bytes(saved(form))
@@ -87,10 +87,27 @@ def test_unicode_is_never_taken_for_anything_else(tmp_path, text):
         assert read_text(path) == text
 
 
-def test_a_stray_byte_far_into_a_file_is_refused_and_not_dropped(tmp_path):
-    (path := tmp_path / "long.txt").write_text("a\n" * 100_000 + FACT, "cp1252")
-    with pytest.raises(ChatbotError, match="save it as UTF-8"):
-        read_text(path)
+@pytest.mark.parametrize("encoding", ["utf-8", "windows-1252"])
+@pytest.mark.parametrize("before", [0, BLOCK_BYTES - 3, 3 * BLOCK_BYTES])
+def test_the_first_accent_may_lie_anywhere(tmp_path, encoding, before):
+    text = "a" * before + FACT + "\n"
+    (path := tmp_path / "long.txt").write_text(text, encoding)
+    assert decode_file(path) == (text, encoding)
+
+
+@pytest.mark.parametrize("encoding", ["cp1251", "shift_jis", "utf-32", "utf-16-le"])
+def test_a_named_encoding_overrides_the_guess(tmp_path, encoding):
+    (path := tmp_path / "note.txt").write_text("Иван живёт в Москве.", encoding)
+    assert decode_file(path, encoding) == ("Иван живёт в Москве.", encoding)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("klingon", "not a known"), ("hex", "not a known"), ("ascii", "not ascii text")]
+)
+def test_a_wrong_encoding_is_named(tmp_path, encoding, cause):
+    (path := tmp_path / "note.txt").write_text(FACT, "utf-8")
+    with pytest.raises(ChatbotError, match=cause):
+        read_text(path, encoding)
 
 
 def test_standard_input():
