@@ -10,7 +10,7 @@ from chatbot.locations import CHECKPOINTS
 # The starter pack carries a checksum of its own, as every pack does.
 SHIPPED = ("ensemble", "knowledge", "memn2n", "memnn-2014", "segmenter", "story", "vectors")
 # Cards, and what only training reads.
-_UNCHECKED = ("*.md", "*.jsonl", "*.part", "adapter.*", "progress.*", ".*")
+_UNCHECKED = ("*.md", "*.toml", "*.jsonl", "*.part", "adapter.*", "progress.*", ".*")
 _BLOCK = 1 << 18
 
 

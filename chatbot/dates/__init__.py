@@ -1,0 +1,1 @@
+"""Finds the words that name a date, and works out which days they mean."""
