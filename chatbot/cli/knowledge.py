@@ -10,8 +10,9 @@ import click
 
 from chatbot.answering.phrasing import counted
 from chatbot.errors import ChatbotError
-from chatbot.knowledge.library import Added, Library, Progress
+from chatbot.knowledge.library import Added, Library
 from chatbot.locations import user_home
+from chatbot.results import Progress
 
 _FORMATS = ("triples", "table", "ntriples", "conceptnet", "wordnet", "reverb")
 
@@ -22,14 +23,14 @@ class _StatusLine:
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
         self._due = time.monotonic() + (0.2 if self._live else 5)
-        self._task, self._drawn = "", False
+        self._drawn = False
 
-    def __call__(self, task: str, done: int, total: int) -> None:
-        if time.monotonic() >= self._due or (self._drawn and task != self._task):
-            text = f"{task} {done / total:.0%} of {_size(total)}" if total else f"{task}..."
+    def __call__(self, done: int, total: int) -> None:
+        if time.monotonic() >= self._due or (self._drawn and not done):
+            text = f"Read {done / total:.0%} of {_size(total)}" if total else "Working..."
             click.echo(f"\r{text:40}" if self._live else text, err=True, nl=not self._live)
             self._due = time.monotonic() + (0.1 if self._live else 5)
-            self._task, self._drawn = task, True
+            self._drawn = True
 
     def clear(self) -> None:
         if self._live and self._drawn:

@@ -5,21 +5,22 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.pack import Pack
 from chatbot.locations import CHECKPOINTS
+from chatbot.results import Progress
+from chatbot.text.files import format_of
 
 STARTER = "starter"
 STARTER_PACK = CHECKPOINTS / "starter" / "starter.pack"
 
-# Told what is being done, how many bytes of it are done, and how many there are (0 if unknown).
-Progress = Callable[[str, int, int], None]
-
+WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
 _NAME = re.compile(r"\w[\w-]{0,59}")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _ALL_OFF = "all-knowledge.disabled"
@@ -56,7 +57,12 @@ class Added:
     skipped: tuple[Skipped, ...]
 
 
-def _silent(task: str, done: int, total: int) -> None:
+def is_table(path: Path) -> bool:
+    """By its name: whether `Library.add` is the way to bring the file in."""
+    return format_of(path) in {".csv", ".tsv", *WORKBOOKS}
+
+
+def _no_progress(done: int, total: int) -> None:
     pass
 
 
@@ -65,10 +71,14 @@ _within = lru_cache(256)(Path.joinpath)
 
 
 class Library:
-    """A pack is one file and a switch is one empty file, so each change is whole or absent, with no lock."""
+    """A pack is one file and a switch is one empty file, so each change is whole or absent, with no lock.
 
-    def __init__(self, home: Path) -> None:
-        self.folder = home / "packs"
+    With `extra`, a temporary folder, the user's packs are only read and every change goes there.
+    """
+
+    def __init__(self, home: Path, extra: Path | None = None) -> None:
+        self.folder = extra or home / "packs"
+        self._folders = [home / "packs", extra] if extra else [self.folder]
         self._open: dict[tuple[Path, int, int], Pack] = {}
 
     @property
@@ -112,23 +122,29 @@ class Library:
         name: str | None = None,
         form: str | None = None,
         replace: bool = False,
-        progress: Progress = _silent,
+        progress: Progress = _no_progress,
+        *,
+        encoding: str | None = None,
+        now: datetime | None = None,
     ) -> Added:
-        """Reads a file into a new pack. `form` names its format, where the file does not show it."""
+        """Reads a file into a new pack. `form` names its format, where the file does not show it.
+
+        `progress` counts bytes, with a total of 0 while indexing. Facts told after `now` overrule a table.
+        """
         from chatbot.knowledge.builder import PackBuilder
         from chatbot.knowledge.readers import read_source
 
         source = Path(source)
         name = self.claim(name or name_for(source), replace)
         builder = PackBuilder()
-        read_as = read_source(source, form, builder, lambda done, total: progress("Reading", done, total))
+        read_as = read_source(source, form, builder, progress, encoding)
         skipped = tuple(
             Skipped(why, rows, builder.first_skipped[why]) for why, rows in builder.skipped.items()
         )
         if not (rows := len(builder)):
             causes = "".join(f"; line {each.first_line} {each.reason}" for each in skipped[:1])
             raise ChatbotError(f"{source} holds no facts when read as {read_as}{causes}")
-        progress("Indexing", 0, 0)
+        progress(0, 0)
         with self._changing(), self._draft() as draft:
             facts = builder.write(draft, source.name)
             example = " — ".join(next(Pack(draft).triples()))
@@ -136,12 +152,29 @@ class Library:
             (self.folder / f"{name}.off").unlink(missing_ok=True)
         return Added(name, facts, read_as, example[:200], rows - facts, skipped)
 
+    def sync(
+        self,
+        source: Path,
+        progress: Progress = _no_progress,
+        *,
+        encoding: str | None = None,
+        now: datetime | None = None,
+    ) -> Added:
+        """Adds a table, or replaces what was read from the same path before."""
+        return self.add(source, None, None, True, progress, encoding=encoding, now=now)
+
+    def remove_source(self, source: Path) -> bool:
+        """Removes what was read from the path, which may be gone by now. False if there was nothing."""
+        if held := (self.folder / f"{name_for(source).lower()}.pack").exists():
+            self.remove(name_for(source))
+        return held
+
     def claim(self, name: str, replace: bool = False) -> str:
         """The name as it will be stored, if it may be used."""
         name = name.lower()
         if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name) or name == STARTER:
             raise ChatbotError(f"A pack cannot be called {name!r}; give --name a word of letters and digits")
-        if not replace and name in self._paths(self._files()):
+        if not replace and (self.folder / f"{name}.pack").exists():
             raise ChatbotError(f"There is already a pack called {name}; use --replace, or another --name")
         return name
 
@@ -164,19 +197,23 @@ class Library:
             else:
                 marker.touch()
 
-    def _files(self) -> set[str]:
-        try:
-            return set(os.listdir(self.folder))  # noqa: PTH208 - runs for every question
-        except (FileNotFoundError, NotADirectoryError):
-            return set()
-        except OSError as error:
-            raise ChatbotError(
-                f"Cannot read {self.folder}: {error.strerror}; check its permissions"
-            ) from error
+    def _files(self) -> dict[str, Path]:
+        """The folder of each file, by the file's name."""
+        files: dict[str, Path] = {}
+        for folder in self._folders:
+            try:
+                files |= dict.fromkeys(os.listdir(folder), folder)  # noqa: PTH208 - runs for every question
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError as error:
+                raise ChatbotError(
+                    f"Cannot read {folder}: {error.strerror}; check its permissions"
+                ) from error
+        return files
 
-    def _paths(self, files: set[str]) -> dict[str, Path]:
+    def _paths(self, files: dict[str, Path]) -> dict[str, Path]:
         own = {
-            file.removesuffix(".pack"): _within(self.folder, file)
+            file.removesuffix(".pack"): _within(files[file], file)
             for file in sorted(files)
             if file.endswith(".pack")
         }

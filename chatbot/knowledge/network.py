@@ -1,5 +1,6 @@
 """The knowledge memory network: links the question to entities, hops from them, and keeps the best path."""
 
+import copy
 import json
 import math
 from collections.abc import Sequence
@@ -59,6 +60,12 @@ class KnowledgeNetwork:
         self._calibration = json.loads(settings["calibration"])
         self._lexicon = Lexicon(shipped_vectors(), settings["vocabulary"].split())
         self._screen = Screen(checkpoint, self._lexicon)
+
+    def over(self, library: Shelf) -> "KnowledgeNetwork":
+        """The same loaded models, answering from another library."""
+        other = copy.copy(self)
+        other._library = library
+        return other
 
     def refresh(self) -> None:
         """Opens the packs added or switched on, and lets go of the rest. Every question does this too."""

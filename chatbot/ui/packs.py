@@ -103,9 +103,9 @@ class Packs(Page):
         with self.app.long_job("Reading") as job:
             added = await asyncio.to_thread(
                 lambda: (
-                    add_known(library, known, name, True, job.report)
+                    add_known(library, known, name, True, job.advance)
                     if known
-                    else library.add(path, name, None, True, job.report)
+                    else library.add(path, name, None, True, job.advance)
                 )
             )
         skipped = "".join(

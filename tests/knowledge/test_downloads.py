@@ -16,13 +16,21 @@ BODY = gzip.compress(b"/a/[/r/IsA/,/c/en/zorb/,/c/en/beast/]\t/r/IsA\t/c/en/zorb
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if self.server.resumes else 0
-        self.server.starts.append(start)
-        self.send_response(416 if start >= len(BODY) else 206 if start else 200)
-        self.send_header("Content-Range", f"bytes */{len(BODY)}")
-        self.send_header("Content-Length", str(len(BODY[start:])))
+        server, body = self.server, self.server.body
+        tag = f'"{len(body)}"'
+        resumes = server.resumes and self.headers.get("If-Range", tag) == tag
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1]) if resumes else 0
+        start = start and start + server.slip
+        server.starts.append(start)
+        sent = body[start : server.range_ends_at if start else None]
+        self.send_response(416 if start >= len(body) else 206 if start else 200)
+        part = f"{start}-{start + len(sent) - 1}" if sent else "*"
+        self.send_header("Content-Range", f"bytes {part}/{len(body)}")
+        self.send_header("ETag", tag)
+        if server.states_length:
+            self.send_header("Content-Length", str(len(sent)))
         self.end_headers()
-        self.wfile.write(BODY[start : self.server.breaks_at])
+        self.wfile.write(sent[: server.breaks_at])
 
     def log_message(self, *_):
         pass
@@ -33,6 +41,7 @@ def server(monkeypatch):
     """Stands in for every known source, on this machine."""
     with HTTPServer(("127.0.0.1", 0), Handler) as local:
         local.starts, local.breaks_at, local.resumes = [], None, True
+        local.body, local.slip, local.range_ends_at, local.states_length = BODY, 0, None, True
         address = f"http://127.0.0.1:{local.server_port}/assertions.csv.gz"
         source = replace(
             downloads.KNOWN_SOURCES["conceptnet"], address=address, sha256=hashlib.sha256(BODY).hexdigest()
@@ -78,3 +87,46 @@ def test_a_download_with_the_wrong_hash_is_discarded(server, library, home):
         add()
     assert len(library.packs()) == 1
     assert not list((home / "downloads").iterdir())
+
+
+@pytest.fixture
+def interrupted(server):
+    """A source with no checksum, of which 30 bytes have come."""
+    downloads.KNOWN_SOURCES["conceptnet"] = replace(downloads.KNOWN_SOURCES["conceptnet"], sha256=None)
+    server.breaks_at = 30
+    with pytest.raises(ChatbotError, match="30 of"):
+        add()
+    server.breaks_at = None
+    return server
+
+
+def test_a_file_that_changed_meanwhile_is_fetched_from_its_start(interrupted, library):
+    interrupted.body = gzip.compress(gzip.decompress(BODY) + gzip.decompress(BODY).replace(b"zorb", b"quux"))
+    add()
+    assert (interrupted.starts, library.packs()[1].facts) == ([0, 0], 2)
+
+
+def test_a_reply_that_starts_elsewhere_is_not_appended(interrupted, library):
+    interrupted.slip = 5
+    add()
+    assert (interrupted.starts, library.packs()[1].facts) == ([0, 35, 0], 1)
+
+
+@pytest.mark.parametrize("states_length", [True, False])
+def test_a_short_reply_is_not_taken_for_the_whole(interrupted, library, states_length):
+    interrupted.range_ends_at, interrupted.states_length = 40, states_length
+    with pytest.raises(ChatbotError, match="40 of"):
+        add()
+    interrupted.range_ends_at = None
+    add()
+    assert (interrupted.starts, library.packs()[1].facts) == ([0, 30, 40], 1)
+
+
+def test_a_cut_file_of_unstated_length_is_not_used_again(interrupted, library, home):
+    interrupted.resumes, interrupted.states_length, interrupted.breaks_at = False, False, 40
+    with pytest.raises(ChatbotError, match="discarded"):
+        add()
+    assert not list((home / "downloads").iterdir())
+    interrupted.breaks_at = None
+    add()
+    assert library.packs()[1].facts == 1

@@ -44,7 +44,7 @@ Synsets = dict[str, Synset]
 
 
 def is_archive(source: Source) -> bool:
-    return source.head[257:262] == b"ustar"
+    return source.start[257:262] == b"ustar"
 
 
 def read(source: Source, builder: PackBuilder) -> None:
