@@ -18,6 +18,7 @@ from chatbot import Chat
 from chatbot.answering.proposal import Exchange
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory import facts
+from chatbot.memory.clock import system_clock
 from chatbot.memory.database import Database
 from chatbot.memory.index import NEWEST, WordIndex
 from chatbot.runtime.vectors import shipped_vectors
@@ -108,7 +109,7 @@ def tally(scanner: Scanner, case: Case) -> Counter[str]:
     """Follows the scan's own chain, and at each hop looks for its choice among the candidates."""
     counts: Counter[str] = Counter()
     with closing(Database(None)) as database, database.write() as db:
-        facts.append(db, [(text, facts.now()) for text in case.facts])
+        facts.append(db, [facts.NewFact(text, system_clock()) for text in case.facts])
         memory, more = WordIndex(db), 1.0
         chain: list[list[int]] = []
         while more > WORTH_KEEPING and len(chain) < MOST_HOPS:

@@ -35,7 +35,7 @@ class TimedChat(Chat):
 
     spent = (0.0, 0.0)
 
-    def tell(self, message: str) -> Reply:
+    def tell(self, message: str, **_: object) -> Reply:
         wall, processor = time.perf_counter(), time.thread_time()
         reply = super().tell(message)
         self.spent = time.perf_counter() - wall, time.thread_time() - processor

@@ -5,13 +5,17 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from datetime import datetime
+from sqlite3 import Connection
 from typing import TYPE_CHECKING, Self
 
-from chatbot.answering.messages import receive
+from chatbot.answering import messages
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_home, user_path
-from chatbot.memory import corrections, facts, history, transcript
+from chatbot.memory import corrections, derived, facts, history, transcript
+from chatbot.memory.clock import Clock, system_clock, with_zone
 from chatbot.memory.database import Database
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
 from chatbot.models import Answerer, Cutter, Models
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
     from chatbot.segmenter.network import Segment
 
 PathLike = str | os.PathLike[str]
+_DERIVED_BATCH = 4096
 
 
 def _no_progress(done: int, total: int) -> None:
@@ -38,6 +43,7 @@ class Chat:
 
     `memory` is a name, or None for a throwaway memory that never touches the disk. `home` is the folder of
     memories and packs. `segmenter` and `answerer` stand in for the shipped models, which load on first use.
+    `clock` gives the date and time; one with no time zone is local.
 
     Any method may be called from any thread, and several processes may share a memory. A change is on the
     disk when its method returns. A failure raises `ChatbotError` and changes nothing.
@@ -50,7 +56,9 @@ class Chat:
         home: PathLike | None = None,
         segmenter: Cutter | None = None,
         answerer: Answerer | None = None,
+        clock: Clock = system_clock,
     ) -> None:
+        self._clock = clock
         self.home = user_home() if home is None else user_path(home)
         self._models = Models(self.home, segmenter, answerer)
         self._database = self._open(memory)
@@ -66,18 +74,34 @@ class Chat:
 
     # Talking
 
-    def tell(self, message: str) -> Reply:
-        """Stores the message's statements and answers its questions, each from the facts before it."""
-        return receive(self._database, self._models, message, self._segments(message))
+    def now(self) -> datetime:
+        """The time by this chat's clock."""
+        return with_zone(self._clock())
+
+    def tell(self, message: str, *, told: datetime | None = None, speaker: str | None = None) -> Reply:
+        """Stores the message's statements and answers its questions, each from the facts before it.
+
+        `told` is when it was said, by default now. `speaker` is who said it, by default the user.
+        """
+        at, context = with_zone(told or self.now()), facts.speaker_context(speaker)
+        return self._receive(messages.Message(message, self._segments(message), at, context))
 
     def send_question(self, message: str) -> Reply:
         """Like `tell`, but the last segment is a question however it is worded."""
         *before, last = self._segments(message)
-        return receive(self._database, self._models, message, [*before, replace(last, kind="question")])
+        return self._receive(messages.Message(message, [*before, replace(last, kind="question")], self.now()))
 
-    def ask(self, question: str) -> Answer:
-        """The last answer of `send_question`."""
-        return self.send_question(question).answers[-1]
+    def ask(self, question: str, *, record: bool = True) -> Answer:
+        """The last answer of `send_question`.
+
+        Without `record`, the whole text is the question, and nothing of it is stored or kept.
+        """
+        if record:
+            return self.send_question(question).answers[-1]
+        asked = as_fact(question)
+        self._models.answerer()
+        self._derive()
+        return messages.answer(self._database, self._models, asked, self.now())
 
     def cut(self, text: str) -> list[Segment]:
         """How `tell` would cut the text, with offsets into it. Stores nothing and waits for no answer."""
@@ -140,29 +164,30 @@ class Chat:
 
     # Correcting
 
-    def store(self, text: str) -> Fact:
+    def store(self, text: str, *, told: datetime | None = None, speaker: str | None = None) -> Fact:
         """Stores the text as one fact, whatever the segmenter would make of it."""
-        with self._database.write() as db:
-            return corrections.store(db, as_fact(text))
+        new = facts.NewFact(as_fact(text), with_zone(told or self.now()), facts.speaker_context(speaker))
+        with self._change() as db:
+            return corrections.store(db, new)
 
     def keep(self, line: int | None = None) -> Fact:
         """Stores one of `Reply.unstored` at the place where it was said; by default the latest."""
-        with self._database.write() as db:
+        with self._change() as db:
             return corrections.keep(db, line)
 
     def edit(self, fact: int, text: str) -> Fact:
         """Rewords a fact. It keeps its id, place and date."""
-        with self._database.write() as db:
+        with self._change() as db:
             return corrections.edit(db, fact, as_fact(text))
 
     def split(self, fact: int, at: str | int) -> list[Fact]:
         """Cuts a fact in two. `at` is the first words of the second part, or their character offset."""
-        with self._database.write() as db:
+        with self._change() as db:
             return corrections.split(db, fact, at)
 
     def join(self, fact: int, other: int | None = None) -> Fact:
         """Makes one fact of two neighbours; `other` is by default the fact after."""
-        with self._database.write() as db:
+        with self._change() as db:
             return corrections.join(db, fact, other)
 
     def forget(self, *ids: int) -> list[Fact]:
@@ -172,7 +197,7 @@ class Chat:
 
     def undo(self) -> Undone:
         """Takes back the latest tell, import, edit, split or join. It reaches no further than a `forget`."""
-        with self._database.write() as db:
+        with self._change() as db:
             return corrections.undo(db)
 
     # Keeping
@@ -188,7 +213,9 @@ class Chat:
 
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         files = [user_path(path) for path in given]
-        return import_files(self._database, files, self._models.cut, progress)
+        imported = import_files(self._database, files, self._models.cut, progress, self.now())
+        self._derive_after_change()
+        return imported
 
     def export(
         self,
@@ -229,14 +256,43 @@ class Chat:
         previous, self._database = self._database, self._open(memory)
         previous.close()
 
-    def throwaway(self) -> Chat:
+    def throwaway(self, clock: Clock | None = None) -> Chat:
         """A second chat with an empty throwaway memory, which shares this one's models and packs."""
         other = copy.copy(self)
         other._database = self._open(None)
+        other._clock = clock or self._clock
         return other
 
     def _open(self, memory: str | None) -> Database:
         return Database(None if memory is None else memory_path(self.home, memory))
+
+    def _receive(self, message: messages.Message) -> Reply:
+        reply = messages.receive(self._database, self._models, message, self._derive)
+        if reply.stored:
+            self._derive_after_change()
+        return reply
+
+    @contextmanager
+    def _change(self) -> Iterator[Connection]:
+        with self._database.write() as db:
+            yield db
+        self._derive_after_change()
+
+    def _derive_after_change(self) -> None:
+        # The change itself is saved. What fails here is tried again, and reported, before the next answer.
+        with suppress(ChatbotError):
+            self._derive()
+
+    def _derive(self) -> None:
+        """Fills the stale slots of derived data, computing them outside the write transaction."""
+        while True:
+            with self._database.read() as db:
+                stale = derived.stale(db, _DERIVED_BATCH)
+            if not stale:
+                return
+            slots = self._models.derive(stale)
+            with self._database.write() as db:
+                derived.fill(db, stale, slots)
 
     def _segments(self, message: str) -> list[Segment]:
         if not (segments := self.cut(message)):

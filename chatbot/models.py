@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from chatbot.memory.derived import SLOT_BYTES
+from chatbot.results import Fact
 from chatbot.text.unwrapping import unwrap
 
 if TYPE_CHECKING:
@@ -70,6 +72,10 @@ class Models:
             else replace(segment, text=" ".join(segment.text.split()))
             for segment in self.segmenter().cut(unwrap(text))
         ]
+
+    def derive(self, facts: Sequence[Fact]) -> bytes:
+        """A slot of `memory.derived` for each fact."""
+        return bytes(SLOT_BYTES * len(facts))
 
     def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange]) -> Verdict:
         with self._answerer_lock:

@@ -9,17 +9,25 @@ from chatbot.answering.proposal import Hop, Proposal, Source, Support
 
 Action = Literal["tell", "import", "edit", "split", "join"]
 Progress = Callable[[int, int], None]
+# A fact's state, if it has one, is the last part of its context.
+TO_DO, DONE, STRUCK_OUT = "to do", "done", "struck out"
 _NEAREST = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """A stored fact. Its id is never given to another; `origin` is the file that it was imported from."""
+    """A stored fact. Its id, the number that users see, is never given to another."""
 
     id: int
     text: str
     told: datetime
+    """Its own date: when it was said, or the date of its note."""
     origin: str | None = None
+    """The file that it was imported from."""
+    context: tuple[str, ...] = ()
+    """Its note's name, headings and parent bullets, or a speaker other than the user; then any state."""
+    line: int | None = None
+    """Its line in `origin`, counted from 1."""
 
 
 @dataclass(frozen=True)

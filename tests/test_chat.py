@@ -1,5 +1,6 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
 
 import pytest
 
@@ -150,3 +151,41 @@ def test_a_fact_or_question_without_ordinary_words_upsets_nothing(chat, odd):
     chat.store(odd)
     assert chat.ask(odd).question == odd
     assert "bowl" in chat.ask("Where is the key?").answer
+
+
+def test_a_fact_keeps_its_date_and_speaker_and_its_support_shows_them(models):
+    noon = datetime(2026, 3, 4, 12, tzinfo=UTC)
+    with Chat(clock=lambda: noon, **models) as chat:
+        mine = chat.store("The oars are in the loft.", speaker="Me")
+        (theirs,) = chat.tell("Mary went to the kitchen.", told=datetime(2020, 1, 2), speaker="Bo").stored
+        assert (mine.told, mine.context) == (noon, ())
+        assert (theirs.told, theirs.context) == (datetime(2020, 1, 2).astimezone(), ("Bo",))
+        assert (chat.facts(), chat.facts("bo")) == ([mine, theirs], [theirs])
+        (support,) = chat.ask("Where is Mary?").supports
+        assert (support.id, support.context, support.told) == (theirs.id, ("Bo",), theirs.told)
+
+
+def test_a_question_holds_up_no_writer(models):
+    with Chat() as other, watched(models, lambda *_: other.store("Bo left.")) as chat:
+        reply = chat.tell("Mary went to the kitchen. Where is Mary? Mary went to the garden.")
+        assert [each.message for each in chat.transcript()] == [reply.message, "Bo left."]
+
+
+def test_an_answer_from_a_fact_that_is_forgotten_meanwhile_is_not_kept(models):
+    def forget(*_):
+        pending.append(pool.submit(other.forget, 1))  # It returns once the answer lets go of the log.
+        while other.count():
+            pass
+
+    with Chat() as other, watched(models, forget) as chat:
+        pending, fact = [], chat.store("Mary went to the kitchen.")
+        with ThreadPoolExecutor(1) as pool:
+            chat.ask("Where is Mary?")
+        assert (pending[0].result(), chat.transcript()) == ([fact], [])
+
+
+def test_a_question_that_is_not_recorded_leaves_no_trace(chat):
+    chat.store("Mary went to the kitchen.")
+    before = chat.transcript()
+    assert chat.ask("Where is Mary?", record=False).phrase == "The kitchen"
+    assert chat.transcript() == before

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from chatbot.answering import phrasing
-from chatbot.answering.proposal import Hop, Support
-from chatbot.memory import changes, facts, transcript
+from chatbot.answering.proposal import Hop
+from chatbot.memory import changes, corrections, facts, transcript
 from chatbot.memory.database import Database
+from chatbot.memory.facts import NewFact
 from chatbot.memory.index import WordIndex
+from chatbot.memory.rows import Position
 from chatbot.models import Models
 from chatbot.results import Answer, Fact, Line, Reply
 from chatbot.text.cleaning import as_fact, printable
@@ -22,48 +25,47 @@ if TYPE_CHECKING:
 _FOLLOW_UP_REACH = 3
 
 
-def receive(database: Database, models: Models, message: str, segments: Sequence[Segment]) -> Reply:
-    """Takes in the segments in order, in one transaction."""
-    if any(segment.kind == "question" for segment in segments):
-        models.answerer()  # Other writers should not wait while it loads.
-    stored: list[Fact] = []
-    answers: list[Answer] = []
-    unstored: list[Line] = []
-    with database.write() as db:
-        at, start = facts.now(), facts.next_place(db)
-        for kind, run in groupby(segments, lambda segment: segment.kind):
-            texts = [as_fact(segment.text) for segment in run]
-            if kind == "statement":
-                ids = facts.append(db, [(text, at) for text in texts])
-                stored += [Fact(fact, text, at) for fact, text in zip(ids, texts, strict=True)]
-                continue
-            for text in texts:
-                answer = _answer(db, models, text) if kind == "question" else None
-                unstored.append(transcript.add_line(db, text, answer))
-                answers += [answer] if answer else []
-        transcript.add_turn(db, start, at)
-        if stored:
-            changes.push(db, changes.Change("tell", stored[0].id, stored[-1].id))
-    said = printable(message).strip()
-    return Reply(start, at, said, tuple(stored), tuple(answers), tuple(unstored), phrasing.remark(unstored))
+@dataclass(frozen=True)
+class Message:
+    text: str
+    segments: Sequence[Segment]
+    at: datetime
+    """When it was said. Its facts have this date, and its questions are asked then."""
+    context: tuple[str, ...] = ()
 
 
-def _answer(db: Connection, models: Models, question: str) -> Answer:
-    verdict = models.answer(question, WordIndex(db), transcript.exchanges(db, _FOLLOW_UP_REACH))
-    winner = verdict.winner
-    hops: tuple[Hop, ...] = winner.hops if winner else ()
-    found = {
-        place: facts.at_place(db, place)
-        for place in transcript.story_ids(hops, verdict.proposals, chosen=False)
-    }
+def receive(database: Database, models: Models, message: Message, derive: Callable[[], None]) -> Reply:
+    """Takes in the segments in order. `derive` brings the facts' derived data up to date.
 
-    def with_fact_id(support: Support) -> Support:
-        return Support(found[support.id].id, support.text, float(support.score))
+    The networks run between write transactions, so a question holds up no writer. If one fails, what the
+    message has stored by then is taken back.
+    """
+    turn = _Turn(database, message)
+    if any(segment.kind == "question" for segment in message.segments):
+        models.answerer()
+    try:
+        for number, segment in enumerate(message.segments):
+            if segment.kind == "question":
+                turn.write(number)
+                derive()
+                turn.answers[number] = answer(database, models, turn.texts[number], message.at)
+        turn.write(len(message.segments))
+    except BaseException:
+        turn.take_back()
+        raise
+    return turn.reply()
 
-    used = [found[fact.id] for hop in hops for fact in hop.chosen if fact.source == "story"]
+
+def answer(database: Database, models: Models, question: str, now: datetime) -> Answer:
+    """Only reads the memory."""
+    with database.long_read() as db:
+        verdict = models.answer(question, WordIndex(db, now), transcript.exchanges(db, _FOLLOW_UP_REACH))
+        winner = verdict.winner
+        hops: tuple[Hop, ...] = winner.hops if winner else ()
+        used = [facts.get(db, fact.id) for hop in hops for fact in hop.chosen if fact.source == "story"]
     short = winner.answer if winner else None
     told = phrasing.date_that_matters(question, short, used)
-    answer = Answer(
+    return Answer(
         question=question,
         answer=short,
         phrase=phrasing.phrase(question, short, used, told),
@@ -75,4 +77,54 @@ def _answer(db: Connection, models: Models, question: str) -> Answer:
         told=told,
         working=winner.working if winner else None,
     )
-    return transcript.map_story_supports(answer, with_fact_id)
+
+
+class _Turn:
+    """A message on its way into the memory. Its first write reserves a position for every segment."""
+
+    def __init__(self, database: Database, message: Message) -> None:
+        self._database, self._message = database, message
+        self.texts = [as_fact(segment.text) for segment in message.segments]
+        self.answers: dict[int, Answer] = {}
+        self._positions: Sequence[Position] = ()
+        self._written = 0
+        self._stored: list[Fact] = []
+        self._lines: list[Line] = []
+        self._change: int | None = None
+
+    def write(self, stop: int) -> None:
+        """Writes the segments before `stop` that are not yet written."""
+        if stop == self._written:
+            return
+        with self._database.write() as db:
+            positions = self._positions or facts.take_positions(db, len(self.texts))
+            stored, lines = self._write_segments(db, positions, range(self._written, stop))
+            transcript.add_turn(db, positions, self._message.at)
+            change = changes.extend(db, self._change, stored[0].id, stored[-1].id) if stored else self._change
+        self._positions, self._written, self._change = positions, stop, change
+        self._stored += stored
+        self._lines += lines
+
+    def _write_segments(
+        self, db: Connection, positions: Sequence[Position], numbers: range
+    ) -> tuple[list[Fact], list[Line]]:
+        message, new, lines = self._message, {}, []
+        for number in numbers:
+            if message.segments[number].kind == "statement":
+                new[positions[number]] = NewFact(self.texts[number], message.at, message.context)
+            else:
+                said = self.texts[number]
+                lines.append(transcript.add_line(db, positions[number], said, self.answers.get(number)))
+        return facts.insert(db, new), lines
+
+    def take_back(self) -> None:
+        if self._positions:
+            with self._database.write() as db:
+                corrections.drop_turn(db, self._positions, self._change)
+
+    def reply(self) -> Reply:
+        said, lines = printable(self._message.text).strip(), tuple(self._lines)
+        stored, answers = tuple(self._stored), tuple(self.answers.values())
+        return Reply(
+            self._positions[0], self._message.at, said, stored, answers, lines, phrasing.remark(lines)
+        )

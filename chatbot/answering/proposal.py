@@ -1,14 +1,20 @@
 """What a memory network says about one question, and how it got there."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
-from typing import Literal
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from chatbot.results import Fact
 
 Source = Literal["story", "knowledge", "built-in"]
 
 
 @dataclass(frozen=True)
 class Support:
-    """A fact with the score that a hop gave it. `id` counts within the memory, or within `pack`."""
+    """A fact with the score that a hop gave it. `id` is its `Fact.id`, or its number within `pack`."""
 
     id: int
     text: str
@@ -17,6 +23,15 @@ class Support:
     pack: str | None = None
     superseded: bool = False
     """A later fact has replaced this one; set where an answer is a set of facts."""
+    context: tuple[str, ...] = ()
+    told: datetime | None = None
+    origin: str | None = None
+    line: int | None = None
+
+    @classmethod
+    def of(cls, fact: Fact, score: float, superseded: bool = False) -> Support:
+        details = fact.context, fact.told, fact.origin, fact.line
+        return cls(fact.id, fact.text, float(score), "story", None, superseded, *details)
 
     @property
     def identity(self) -> tuple[Source, str | None, int]:

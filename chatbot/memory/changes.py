@@ -21,9 +21,18 @@ class Change(NamedTuple):
     replaced: tuple[Entry, ...] = ()
 
 
-def push(db: Connection, change: Change) -> None:
-    db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", (*change[:3], json.dumps(change.replaced)))
+def push(db: Connection, change: Change) -> int:
+    row = (*change[:3], json.dumps(change.replaced))
+    change_id = db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
     trim(db, MOST_CHANGES)
+    return change_id or 0
+
+
+def extend(db: Connection, change_id: int | None, first: int, last: int) -> int:
+    """Adds facts to a message's change, or starts one."""
+    if change_id and db.execute("UPDATE changes SET last = ? WHERE id = ?", (last, change_id)).rowcount:
+        return change_id
+    return push(db, Change("tell", first, last))
 
 
 def pop(db: Connection) -> Change:
@@ -40,9 +49,9 @@ def trim(db: Connection, kept: int) -> None:
         "SELECT id, replaced FROM changes ORDER BY id DESC LIMIT -1 OFFSET ?", (kept,)
     ).fetchall()
     for change_id, replaced in old:
-        texts.erase(db, (entry.text_id for entry in _entries(replaced)))
+        texts.erase(db, (text_id for entry in _entries(replaced) for text_id in entry.text_ids))
         db.execute("DELETE FROM changes WHERE id = ?", (change_id,))
 
 
 def _entries(replaced: str) -> tuple[Entry, ...]:
-    return tuple(map(Entry._make, json.loads(replaced)))
+    return tuple(Entry(*row) for row in json.loads(replaced))

@@ -7,27 +7,34 @@ from sqlite3 import Connection
 from chatbot.errors import ChatbotError
 from chatbot.memory import changes, facts, texts, transcript
 from chatbot.memory.changes import Change
-from chatbot.memory.facts import Entry
+from chatbot.memory.facts import Entry, NewFact
 from chatbot.memory.index import WordIndex
+from chatbot.memory.rows import Position
 from chatbot.memory.traces import erase_traces
 from chatbot.results import Action, Fact, Undone
 from chatbot.text.cleaning import as_fact
 
 
-def store(db: Connection, text: str) -> Fact:
-    at, start = facts.now(), facts.next_place(db)
-    (fact,) = facts.append(db, [(text, at)])
-    transcript.add_turn(db, start, at)
-    changes.push(db, Change("tell", fact, fact))
-    return Fact(fact, text, at)
+def store(db: Connection, new: NewFact) -> Fact:
+    positions = facts.take_positions(db, 1)
+    (fact,) = facts.insert(db, {positions[0]: new})
+    transcript.add_turn(db, positions, new.told)
+    changes.push(db, Change("tell", fact.id, fact.id))
+    return fact
 
 
 def keep(db: Connection, line: int | None) -> Fact:
-    place, text, told = transcript.take_line(db, line)
-    (fact,) = facts.take_numbers(db, 1)
-    facts.replace(db, place, place - 1, [Entry(place, fact, texts.add(db, text), told, None)])
-    changes.push(db, Change("tell", fact, fact))
-    return facts.get(db, fact)
+    position, text, told = transcript.take_line(db, line)
+    (fact,) = facts.insert(db, {position: NewFact(text, told)})
+    changes.push(db, Change("tell", fact.id, fact.id))
+    return fact
+
+
+def drop_turn(db: Connection, positions: Sequence[Position], change: int | None) -> None:
+    """Takes back a message that failed part way."""
+    db.execute("DELETE FROM changes WHERE id = ?", (change,))
+    transcript.erase_lines(db, positions)
+    erase_traces(db, _remove(db, positions[0], positions[-1], ()), for_good=True)
 
 
 def edit(db: Connection, fact: int, text: str) -> Fact:
@@ -58,14 +65,19 @@ def join(db: Connection, fact: int, other: int | None) -> Fact:
     if other is not None and (not following or following != places[1:]):
         raise ChatbotError(f"facts {fact} and {other} are not neighbours")
     both = facts.entries(db, places[0], following[0])
-    text = as_fact(" ".join(facts.at_place(db, entry.place).text for entry in both))
+    text = as_fact(" ".join(facts.at_position(db, entry.place).text for entry in both))
     return _reword(db, "join", both, {both[0].number: text})[0]
 
 
 def _reword(db: Connection, action: Action, old: Sequence[Entry], wordings: dict[int, str]) -> list[Fact]:
     """The old wording stays in `texts`, for undo, until its change leaves the stack."""
-    gone = [facts.at_place(db, entry.place) for entry in old]
-    new = [old[0]._replace(number=fact, text_id=texts.add(db, text)) for fact, text in wordings.items()]
+    gone = [facts.at_position(db, entry.place) for entry in old]
+    new = [
+        old[0]._replace(
+            number=fact, text_id=texts.add(db, text), context_id=facts.add_context(db, gone[0].context)
+        )
+        for fact, text in wordings.items()
+    ]
     facts.replace(db, old[0].place, old[-1].place, new)
     changes.push(db, Change(action, new[0].number, new[-1].number, tuple(old)))
     erase_traces(db, gone, for_good=False)
@@ -99,7 +111,7 @@ def undo(db: Connection) -> Undone:
 
 def _remove(db: Connection, first: int, last: int, instead: Sequence[Entry]) -> list[Fact]:
     gone = list(facts.between(db, first, last).values())
-    text_ids = [entry.text_id for entry in facts.entries(db, first, last)]
+    text_ids = [text_id for entry in facts.entries(db, first, last) for text_id in entry.text_ids]
     facts.replace(db, first, last, instead)
     texts.erase(db, text_ids)
     return gone

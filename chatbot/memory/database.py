@@ -42,14 +42,28 @@ def _code(error: Exception) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
+@contextmanager
+def _snapshot(db: sqlite3.Connection) -> Iterator[None]:
+    if db.in_transaction:  # A throwaway memory, read from inside its own write.
+        yield
+        return
+    db.execute("BEGIN")
+    try:
+        yield
+    finally:
+        db.rollback()
+
+
 class Database:
-    """One connection writes and one reads, so that looking never waits for an answer or an import."""
+    """Writing, looking and answering have a connection each, so that none waits for another."""
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
         self._seen = 0
         self._write_lock = threading.RLock()
         self._read_lock = threading.RLock() if path else self._write_lock
+        self._long_read_lock = threading.RLock() if path else self._write_lock
+        self._long_reader: sqlite3.Connection | None = None
         if path:
             _create_privately(path)
         with self._explained():
@@ -61,21 +75,26 @@ class Database:
                 raise
 
     def close(self) -> None:
-        with self._write_lock, self._read_lock:
+        with self._write_lock, self._read_lock, self._long_read_lock:
+            if self._long_reader:
+                self._long_reader.close()
             self._reader.close()
             self._writer.close()
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
-        with self._read_lock, self._explained():
-            if self._reader.in_transaction:  # A throwaway memory, read from inside its own write.
-                yield self._reader
-                return
-            self._reader.execute("BEGIN")
-            try:
-                yield self._reader
-            finally:
-                self._reader.rollback()
+        with self._read_lock, self._explained(), _snapshot(self._reader):
+            yield self._reader
+
+    @contextmanager
+    def long_read(self) -> Iterator[sqlite3.Connection]:
+        """For the networks, which hold their snapshot for a whole answer."""
+        with self._long_read_lock, self._explained():
+            if not self._long_reader:
+                self._reader.cursor()  # It raises if the memory is closed.
+                self._long_reader = self._connect() if self.path else self._reader
+            with _snapshot(self._long_reader):
+                yield self._long_reader
 
     @contextmanager
     def write(self) -> Iterator[sqlite3.Connection]:

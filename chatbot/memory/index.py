@@ -2,7 +2,12 @@
 
 import sqlite3
 from collections.abc import Collection
+from datetime import datetime
 
+from chatbot.memory import rows
+from chatbot.memory.clock import system_clock
+from chatbot.memory.rows import Position
+from chatbot.results import Fact
 from chatbot.text.words import refers_back, terms_of
 
 INDEX_SCHEMA = """CREATE TABLE postings (
@@ -16,10 +21,17 @@ _PAIR_REACH = 3000
 
 
 class WordIndex:
-    """Works on a connection that has `facts (id, text)` and `postings`, inside its owner's transactions."""
+    """Works on a connection that has `facts` and `postings`, inside its owner's transactions.
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    It knows facts by their positions. `now` is when the question is asked.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, now: datetime | None = None) -> None:
         self._db = connection
+        self.now = now or system_clock()
+
+    def facts(self, positions: Collection[Position]) -> dict[Position, Fact]:
+        return rows.select(self._db, f"id IN ({','.join('?' * len(positions))})", *positions)
 
     def add(self, first: int, last: int) -> None:
         """Indexes the stored facts with ids from `first` to `last`."""
@@ -36,13 +48,13 @@ class WordIndex:
     def _postings(self, first: int, last: int) -> list[tuple[int, int]]:
         # "She moved to Norby" is also filed under the words before it, where her name is.
         start = min([first, *self.preceding(first, _REFERENT_REACH)])
-        rows = self._db.execute(
-            "SELECT id, text FROM facts WHERE id BETWEEN ? AND ? ORDER BY id", (start, last)
+        found = self._db.execute(
+            "SELECT id, text, context FROM facts WHERE id BETWEEN ? AND ? ORDER BY id", (start, last)
         )
         postings: list[tuple[int, int]] = []
         before: list[tuple[set[int], bool]] = []
-        for fact, text in rows:
-            own, refers = terms_of(text), refers_back(text)
+        for fact, text, context in found:
+            own, refers = terms_of(f"{context or ''} {text}"), refers_back(text)
             if fact >= first:
                 terms, reaching = own, refers
                 for earlier, earlier_refers in reversed(before):

@@ -19,7 +19,7 @@ def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> N
     by_longest_word: defaultdict[str, set[str]] = defaultdict(set)
     for fact in gone:
         words = words_of(fact.text) or fact.text.split()
-        vocabulary.update(words)
+        vocabulary.update(words, *map(words_of, fact.context))
         by_longest_word[max(words, key=len)].add(" ".join(words))
     terms = set(map(term_of, informative(vocabulary)))
 

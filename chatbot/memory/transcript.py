@@ -1,7 +1,7 @@
 """The conversation so far. It refers to facts and holds no copy of them, so it follows every correction."""
 
 import json
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from sqlite3 import Connection
@@ -10,26 +10,38 @@ from typing import Any
 from chatbot.answering import phrasing
 from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
 from chatbot.errors import ChatbotError
-from chatbot.memory import facts, texts
+from chatbot.memory import facts, rows, texts
 from chatbot.memory.index import NEWEST
-from chatbot.results import Answer, Line, Reply
+from chatbot.memory.rows import Position, stored_date
+from chatbot.results import Answer, Fact, Line, Reply
 
 _LINES = """SELECT place, said.text, answer.text FROM lines
     JOIN texts AS said ON said.id = text_id LEFT JOIN texts AS answer ON answer.id = answer_id"""
+_IS_EMPTY = """NOT EXISTS (SELECT 1 FROM entries WHERE place >= start AND place < stop)
+    AND NOT EXISTS (SELECT 1 FROM lines WHERE place >= start AND place < stop)"""
 
 
-def add_turn(db: Connection, start: int, at: datetime) -> None:
-    """Makes one message of the facts and lines since place `start`."""
-    db.execute("INSERT INTO turns VALUES (?, ?, ?)", (start, facts.next_place(db), at.isoformat()))
+def add_turn(db: Connection, positions: Sequence[Position], at: datetime) -> None:
+    """Makes one message of the facts and lines at these positions."""
+    row = (positions[0], positions[-1] + facts.SPACING, at.isoformat())
+    db.execute("INSERT OR IGNORE INTO turns VALUES (?, ?, ?)", row)
+    db.execute(f"DELETE FROM turns WHERE start = ? AND {_IS_EMPTY}", (positions[0],))
 
 
-def add_line(db: Connection, text: str, answer: Answer | None) -> Line:
-    (place,) = facts.take_places(db, 1)
+def add_line(db: Connection, position: Position, text: str, answer: Answer | None) -> Line:
+    """An answer is not kept if one of its facts was changed or forgotten while the networks ran."""
+    line = Line(position, text, "question" if answer else "small talk")
+    cited = _chosen(answer) if answer else {}
+    if any(not (fact := _fact(db, number)) or fact.text != words for number, words in cited.items()):
+        return line
     answer_id = texts.add(db, _encode(answer)) if answer else None
-    db.execute("INSERT INTO lines VALUES (?, ?, ?)", (place, texts.add(db, text), answer_id))
-    cited = story_ids(answer.hops, answer.proposals, chosen=True) if answer else ()
-    db.executemany("INSERT INTO citations VALUES (?, ?)", ((fact, place) for fact in cited))
-    return Line(place, text, "question" if answer else "small talk")
+    db.execute("INSERT INTO lines VALUES (?, ?, ?)", (position, texts.add(db, text), answer_id))
+    db.executemany("INSERT INTO citations VALUES (?, ?)", ((fact, position) for fact in cited))
+    return line
+
+
+def _fact(db: Connection, number: int) -> Fact | None:
+    return next(iter(rows.select(db, "number = ?", number).values()), None)
 
 
 def exchanges(db: Connection, limit: int) -> list[Exchange]:
@@ -56,16 +68,16 @@ def replies(db: Connection, limit: int | None, before: int | None, after: int | 
 
 def _reply(db: Connection, start: int, stop: int, at: str) -> Reply:
     stored = facts.between(db, start, stop - 1)
-    rows = db.execute(f"{_LINES} WHERE place >= ? AND place < ? ORDER BY place", (start, stop)).fetchall()
-    lines = tuple(Line(place, said, "question" if answer else "small talk") for place, said, answer in rows)
-    answers = tuple(_decode(db, answer) for _, _, answer in rows if answer)
-    parts = sorted([*((place, fact.text) for place, fact in stored.items()), *(row[:2] for row in rows)])
+    said = db.execute(f"{_LINES} WHERE place >= ? AND place < ? ORDER BY place", (start, stop)).fetchall()
+    lines = tuple(Line(place, text, "question" if answer else "small talk") for place, text, answer in said)
+    answers = tuple(_decode(db, answer) for _, _, answer in said if answer)
+    parts = sorted([*((place, fact.text) for place, fact in stored.items()), *(row[:2] for row in said)])
     message = " ".join(text for _, text in parts)
-    when = facts.stored_date(at)
+    when = stored_date(at)
     return Reply(start, when, message, tuple(stored.values()), answers, lines, phrasing.remark(lines))
 
 
-def take_line(db: Connection, place: int | None) -> tuple[int, str, str]:
+def take_line(db: Connection, place: int | None) -> tuple[Position, str, datetime]:
     """Removes a line and returns its place, words and date. By default: the latest, small talk first."""
     turn = "FROM turns WHERE start <= {} ORDER BY start DESC LIMIT 1"
     if place is None:
@@ -77,34 +89,30 @@ def take_line(db: Connection, place: int | None) -> tuple[int, str, str]:
     if not row:
         raise ChatbotError("there is no small talk or question to keep as a fact")
     (at,) = db.execute(f"SELECT at {turn.format('?')}", (row[0],)).fetchone()
-    _erase_lines(db, [row[0]])
-    return row[0], row[1], at
+    erase_lines(db, [row[0]])
+    return row[0], row[1], stored_date(at)
 
 
 def erase_where(db: Connection, cited: Collection[int], betrays: Callable[[str], bool]) -> None:
     """Erases the exchanges that rest on the cited facts, lines that betray them, and emptied messages."""
     said = db.execute("SELECT place, text FROM lines JOIN texts ON texts.id = text_id").fetchall()
     citing = {line for fact, line in db.execute("SELECT number, line FROM citations") if fact in cited}
-    _erase_lines(db, [place for place, text in said if place in citing or betrays(text)])
-    db.execute(
-        """DELETE FROM turns WHERE NOT EXISTS (SELECT 1 FROM entries WHERE place >= start AND place < stop)
-            AND NOT EXISTS (SELECT 1 FROM lines WHERE place >= start AND place < stop)"""
-    )
+    erase_lines(db, [place for place, text in said if place in citing or betrays(text)])
+    db.execute(f"DELETE FROM turns WHERE {_IS_EMPTY}")
 
 
-def _erase_lines(db: Connection, places: Iterable[int]) -> None:
+def erase_lines(db: Connection, places: Iterable[int]) -> None:
     for place in places:
         ids = db.execute("SELECT text_id, answer_id FROM lines WHERE place = ?", (place,)).fetchone()
-        texts.erase(db, filter(None, ids))
+        texts.erase(db, filter(None, ids or ()))
         db.execute("DELETE FROM lines WHERE place = ?", (place,))
         db.execute("DELETE FROM citations WHERE line = ?", (place,))
 
 
-def story_ids(hops: Iterable[Hop], proposals: Iterable[Proposal], *, chosen: bool) -> set[int]:
-    """The ids of the user's facts that were chosen or, without `chosen`, so much as weighed."""
-    every = [*hops, *(hop for proposal in proposals for hop in proposal.hops)]
-    seen = (fact for hop in every for fact in (hop.chosen if chosen else (*hop.chosen, *hop.candidates)))
-    return {fact.id for fact in seen if fact.source == "story"}
+def _chosen(answer: Answer) -> dict[int, str]:
+    """The words of the user's facts that any proposal chose, by id."""
+    every = [*answer.supports, *(fact for proposal in answer.proposals for fact in proposal.supports)]
+    return {fact.id: fact.text for fact in every if fact.source == "story"}
 
 
 def map_story_supports(answer: Answer, change: Callable[[Support], Support | None]) -> Answer:
@@ -124,7 +132,7 @@ def _encode(answer: Answer) -> str:
     def plain(value: Any) -> object:
         if isinstance(value, Support):
             text = "" if value.source == "story" else value.text
-            return [int(value.id), text, float(value.score), value.source, value.pack]
+            return [int(value.id), text, float(value.score), value.source, value.pack, value.superseded]
         if isinstance(value, datetime):
             return value.isoformat()
         return vars(value) if isinstance(value, Answer | Proposal | Hop) else float(value)
@@ -137,13 +145,13 @@ def _decode(db: Connection, encoded: str) -> Answer:
         return tuple(Hop(**{key: tuple(Support(*row) for row in hop[key]) for key in hop}) for hop in found)
 
     def with_text(support: Support) -> Support | None:
-        row = db.execute("SELECT text FROM facts WHERE number = ?", (support.id,)).fetchone()
-        return Support(support.id, row[0], support.score) if row else None
+        fact = _fact(db, support.id)
+        return Support.of(fact, support.score, support.superseded) if fact else None
 
     fields = json.loads(encoded)
     fields["hops"] = hops(fields["hops"])
     fields["proposals"] = tuple(
         Proposal(**each | {"hops": hops(each["hops"])}) for each in fields["proposals"]
     )
-    fields["told"] = fields["told"] and facts.stored_date(fields["told"])
+    fields["told"] = fields["told"] and stored_date(fields["told"])
     return map_story_supports(Answer(**fields), with_text)

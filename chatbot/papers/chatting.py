@@ -13,12 +13,14 @@ from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import NEWEST, WordIndex
+from chatbot.memory.rows import Position
 from chatbot.models import Answerer, Cutter
 from chatbot.papers import checkpoints
 from chatbot.papers.embedding_segmenter import EmbeddingSegmenter
 from chatbot.papers.memn2n import Example, MemN2N
 from chatbot.papers.memnn import MemNN
 from chatbot.papers.words import WORD, words_and_marks, words_of
+from chatbot.results import Fact
 from chatbot.segmenter.features import TOKEN
 from chatbot.segmenter.network import LONGEST_SEGMENT, Segment
 
@@ -91,11 +93,11 @@ class MemNNAnswerer:
         return Verdict(best, proposals, f"The {best.source} memory had the higher score.")
 
     @torch.inference_mode()
-    def _propose(self, question: str, facts: dict[int, str]) -> Proposal:
+    def _propose(self, question: str, facts: list[Fact]) -> Proposal:
         model, asked = self._model, words_of(question)[:LONGEST_SEGMENT]
         if not facts or not asked:
             return Proposal("story")
-        statements = [words_of(fact)[:LONGEST_SEGMENT] for fact in facts.values()]
+        statements = [words_of(fact.text)[:LONGEST_SEGMENT] for fact in facts]
         text = model.read(statements, [asked], [len(facts)])
         chain, slots = model.recall(text), torch.arange(len(facts))[None]
         shares = []
@@ -107,7 +109,7 @@ class MemNNAnswerer:
         met = {*model.vocabulary, *(word for statement in statements for word in statement)}
         confidence = float(chance) * (sum(word in met for word in asked) / len(asked)) ** 2
         hops = _hops(facts, shares, chain[0].tolist())
-        return Proposal("story", _as_typed([*text.words][int(best)], facts.values()), confidence, hops)
+        return Proposal("story", _as_typed([*text.words][int(best)], facts), confidence, hops)
 
     def _shares(self, scores: Tensor) -> Tensor:
         """Scores as shares of 1 for the inspector. A lead of one margin counts as 55 to 1."""
@@ -123,32 +125,33 @@ class MemN2NAnswerer:
         if not (facts := _newest(memory, model.settings.slots)):
             return Verdict(None, (Proposal("story"),), "The memory is empty.")
         chances, attention = model.answer(
-            model.encode([Example([*map(words_of, facts.values())], words_of(question))])
+            model.encode([Example([words_of(fact.text) for fact in facts], words_of(question))])
         )
         shares = attention[0, :, : len(facts)].flip(1).unbind()
         chosen = [int(hop.argmax()) if hop.max() >= _LEAST_ATTENTION else None for hop in shares]
-        word = _as_typed([*model.vocabulary][int(chances.argmax())], facts.values())
+        word = _as_typed([*model.vocabulary][int(chances.argmax())], facts)
         proposal = Proposal("story", word, float(chances.max()), _hops(facts, shares, chosen))
         return Verdict(proposal, (proposal,), "MemN2N always gives its likeliest word.")
 
 
-def _newest(memory: WordIndex, limit: int) -> dict[int, str]:
+def _newest(memory: WordIndex, limit: int) -> list[Fact]:
     """Oldest first."""
-    return dict(sorted(memory.texts(memory.preceding(NEWEST, limit)).items()))
+    found = memory.facts([Position(fact) for fact in memory.preceding(NEWEST, limit)])
+    return [found[position] for position in sorted(found)]
 
 
-def _hops(facts: dict[int, str], shares: Sequence[Tensor], chosen: Sequence[int | None]) -> tuple[Hop, ...]:
+def _hops(facts: list[Fact], shares: Sequence[Tensor], chosen: Sequence[int | None]) -> tuple[Hop, ...]:
     """A hop that comes back to an earlier hop's fact adds no support."""
     hops = []
     for number, (scores, slot) in enumerate(zip(shares, chosen, strict=True)):
-        weighed = [Support(*fact, score) for fact, score in zip(facts.items(), scores.tolist(), strict=True)]
+        weighed = [Support.of(fact, score) for fact, score in zip(facts, scores.tolist(), strict=True)]
         added = () if slot is None or slot in chosen[:number] else (weighed[slot],)
         best_first = sorted(weighed, key=lambda fact: (fact not in added, -fact.score, -fact.id))
         hops.append(Hop(tuple(best_first[:_CANDIDATES_SHOWN]), added))
     return tuple(hops)
 
 
-def _as_typed(word: str, facts: Iterable[str]) -> str:
+def _as_typed(word: str, facts: Iterable[Fact]) -> str:
     """With the capitals of its latest use."""
-    typed = {each.lower(): each for fact in facts for each in WORD.findall(fact)}
+    typed = {each.lower(): each for fact in facts for each in WORD.findall(fact.text)}
     return str(typed.get(word, word))

@@ -26,12 +26,14 @@ _BATCH = 20_000
 _FINGERPRINT_BYTES = 8
 
 
-def import_files(database: Database, paths: Sequence[Path], cut: Cut, progress: Progress) -> Imported:
+def import_files(
+    database: Database, paths: Sequence[Path], cut: Cut, progress: Progress, now: datetime
+) -> Imported:
     try:
         files, others = notes.gather(paths)
         sizes = [file.stat().st_size for file in files]
         with database.write() as db:
-            run = _Run(db, cut, progress, sum(sizes))
+            run = _Run(db, cut, progress, sum(sizes), now)
             for file, size in zip(files, sizes, strict=True):
                 run.take(file, size)
             if run.added:
@@ -42,11 +44,11 @@ def import_files(database: Database, paths: Sequence[Path], cut: Cut, progress: 
 
 
 class _Run:
-    def __init__(self, db: Connection, cut: Cut, progress: Progress, total: int) -> None:
+    def __init__(self, db: Connection, cut: Cut, progress: Progress, total: int, now: datetime) -> None:
         self._db, self._cut, self._progress, self._total = db, cut, progress, total
-        self._now = facts.now()
+        self._now = now
         self._done = 0
-        self.added: list[range] = []
+        self.added: list[list[int]] = []
         self.known = self.questions = 0
 
     def take(self, file: Path, size: int) -> None:
@@ -63,19 +65,19 @@ class _Run:
         self._progress(self._done, self._total)
 
     def _add(self, path: str, digest: bytes, found: Iterator[tuple[str, datetime | None]]) -> None:
-        db, start = self._db, facts.next_place(self._db)
+        db, start = self._db, facts.next_position(self._db)
         (import_id,) = db.execute("SELECT coalesce(max(id), 0) + 1 FROM imports").fetchone()
         fingerprints = bytearray()
         fresh = self._unseen(found, self._fingerprints(path), fingerprints, start)
         while batch := list(islice(fresh, _BATCH)):
             self.added.append(facts.append(db, batch, import_id))
         if fingerprints:
-            row = (import_id, path, digest, start, facts.next_place(db), fingerprints)
+            row = (import_id, path, digest, start, facts.next_position(db), fingerprints)
             db.execute("INSERT INTO imports VALUES (?, ?, ?, ?, ?, ?)", row)
 
     def _unseen(
         self, found: Iterator[tuple[str, datetime | None]], seen: Counter[bytes], new: bytearray, start: int
-    ) -> Iterator[tuple[str, datetime]]:
+    ) -> Iterator[facts.NewFact]:
         """Counts copies, because a sentence that a file has twice was told twice."""
         by_date: dict[datetime, Counter[str]] = {}
         for text, told in found:
@@ -89,7 +91,7 @@ class _Run:
                 self.known += 1
             else:
                 new += fingerprint
-                yield text, told or self._now
+                yield facts.NewFact(text, told or self._now)
 
     def _told_at(self, told: datetime, before: int) -> Counter[str]:
         query = "SELECT text FROM facts WHERE told = ? AND id < ?"

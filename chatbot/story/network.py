@@ -6,6 +6,7 @@ from pathlib import Path
 from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
+from chatbot.memory.rows import Position
 from chatbot.runtime.vectors import shipped_vectors
 from chatbot.story.candidates import Finder
 from chatbot.story.encoder import Encoder
@@ -26,8 +27,7 @@ class StoryNetwork:
 
     def propose(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Proposal:
         context = earlier_text(question, earlier)
-        hops, glimpsed = self._hops(question, context, memory)
-        facts = {fact.id: fact.text for hop in hops for fact in hop.chosen}
+        hops, facts, glimpsed = self._hops(question, context, memory)
         if not facts:
             return Proposal("story", hops=hops)
         passage = self._encoder.layout.passage(question, context, memory, facts, None)
@@ -39,22 +39,25 @@ class StoryNetwork:
 
     def _hops(
         self, question: str, context: str, memory: WordIndex
-    ) -> tuple[tuple[Hop, ...], dict[str, float]]:
-        """The hops, and the likely answers as the last one to choose a fact saw them."""
+    ) -> tuple[tuple[Hop, ...], dict[int, str], dict[str, float]]:
+        """The hops, their facts by position, and the likely answers of the last hop that chose a fact."""
         hops: list[Hop] = []
         glimpsed: dict[str, float] = {}
+        chain: list[list[int]] = []
         wanted = 1.0  # the chance that the chain lacks a fact
         while len(hops) < MOST_HOPS:
-            chain = [[fact.id for fact in hop.chosen] for hop in hops]
             taken = {fact for hop in chain for fact in hop}
             facts = self._finder.find(memory, f"{context} {question}", chain)
             if len(facts) == len(taken) or len(taken) == MOST_SUPPORTS:
                 break
             passage = self._encoder.layout.passage(question, context, memory, facts, chain)
             scores = self._encoder.score(passage)
-            weighed = zip(passage.facts, passage.texts, scores.facts.tolist(), strict=True)
+            found = memory.facts([Position(fact) for fact in passage.facts])
+            positions = {fact.id: position for position, fact in found.items()}
+            weighed = zip(passage.facts, scores.facts.tolist(), strict=True)
             ranked = sorted(
-                (Support(*each) for each in weighed if each[0] not in taken), key=lambda each: -each.score
+                (Support.of(found[Position(at)], score) for at, score in weighed if at not in taken),
+                key=lambda each: -each.score,
             )
             room = MOST_SUPPORTS - len(taken)
             likely = [fact for fact in ranked if fact.score > _LIKELY][:room]
@@ -62,9 +65,10 @@ class StoryNetwork:
             # Later hops learned mostly where there was more to find, so doubt about that counts too.
             chosen = [fact for fact in chosen if not hops or fact.score * wanted > _WORTH_ADDING]
             hops.append(Hop(tuple(ranked), tuple(chosen)))
+            chain.append([positions[fact.id] for fact in chosen])
             if chosen:
-                glimpsed = likely_spans(passage, scores.edges, taken | {fact.id for fact in chosen})
+                glimpsed = likely_spans(passage, scores.edges, taken | {*chain[-1]})
             wanted = max([scores.more, *(fact.score for fact in ranked[len(chosen) :])])
             if not chosen or wanted < _WORTH_ANOTHER_HOP:
                 break
-        return tuple(hops), glimpsed
+        return tuple(hops), memory.texts([fact for hop in chain for fact in hop]), glimpsed

@@ -32,6 +32,9 @@ STORY = "# Title\n> Mary went to the kitchen.\n\n> Where is Mary?\n= kitchen\n^ 
         (None, "?", True),
         (None, "kitchen", False),
         ("kitchen", "?", False),
+        ("£1,200.50", "1200.5", True),
+        ("18 and 55", "55", False),
+        ("3 facts", "3", False),
     ],
 )
 def test_matching(answer, expected, right):
@@ -66,6 +69,7 @@ def test_reading(tmp_path, text):
         ("> a\n>", "line 2: nothing follows"),
         ("1 Al left.\nAl came.", "line 2: a line of a bAbI"),
         ("# only a title", "holds no message"),
+        ("% tomorrow\n> a", "line 1: expected a date"),
     ],
 )
 def test_a_malformed_file_names_its_line(tmp_path, text, cause):
@@ -129,3 +133,14 @@ def test_a_saved_conversation_replays_and_replaces_no_file(chat, tmp_path):
 def test_shipped_scenarios_go_as_written(chat, scenario):
     with Playback(chat, scenario) as playback:
         assert [each.step.message for each in playback if each.missed] == []
+
+
+def test_a_scenario_sets_the_clock_and_brings_in_notes_for_itself_only(chat, tmp_path):
+    (tmp_path / "note.txt").write_text("Mary went to the kitchen.")
+    lines = "% 2026-03-04 09:30\n+ note.txt\n% 2026-03-05 10:00\n> Where is Mary?\n= *\n^ Mary went\n"
+    (path := tmp_path / "story.txt").write_text(lines)
+    with Playback(chat, read_scenario(path)) as playback:
+        (outcome,) = playback
+    dates = (outcome.answer.supports[0].told, outcome.reply.at)
+    assert [f"{date:%d %H:%M}" for date in dates] == ["04 09:30", "05 10:00"]
+    assert (outcome.right, outcome.missed, chat.count()) == (True, False, 0)

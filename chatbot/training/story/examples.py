@@ -38,14 +38,15 @@ def questions_in_turn(story: Story) -> Iterator[tuple[Question, WordIndex, list[
     """
     connection = sqlite3.connect(":memory:")
     try:
-        connection.execute("CREATE TABLE facts (id INTEGER PRIMARY KEY, text TEXT)")
+        connection.execute("""CREATE TABLE facts (id INTEGER PRIMARY KEY, text TEXT, number AS (id),
+            told DEFAULT '2026-01-01T00:00:00+00:00', origin, context, line)""")
         connection.execute(INDEX_SCHEMA)
         memory, told = WordIndex(connection), 0
         earlier: list[Exchange] = []
         for question in story.questions:
             if question.told > told:
                 rows = enumerate(story.facts[told : question.told], told + 1)
-                connection.executemany("INSERT INTO facts VALUES (?, ?)", rows)
+                connection.executemany("INSERT INTO facts (id, text) VALUES (?, ?)", rows)
                 memory.add(told + 1, question.told)
                 told, earlier = question.told, []
             yield question, memory, earlier
