@@ -121,6 +121,15 @@ def segmenter(data: Path, out: Path, seed: int, steps: int | None) -> None:
 
 
 @train.command()
+@out_option("tagger")
+def tagger(out: Path) -> None:
+    """Train the tagger of dates and plans."""
+    from chatbot.training.tagger.train import train_tagger
+
+    train_tagger(out)
+
+
+@train.command()
 @data_option
 @out_option("vectors")
 @seed_option

@@ -13,13 +13,14 @@ WORDS = ["where", "is", "the", "key", "mary", "left"]
 
 @pytest.fixture(scope="module")
 def exported(tmp_path_factory):
-    from chatbot.training.segmenter.model import OWN_EMBEDDINGS, SegmenterModel, export
+    from chatbot.training.segmenter.train import chances
+    from chatbot.training.word_model import OWN_EMBEDDINGS, WordModel, export
 
     torch.manual_seed(0)
-    model = SegmenterModel([*WORDS, *(f"w{n}" for n in range(OWN_EMBEDDINGS))]).eval()
+    model = WordModel([*WORDS, *(f"w{n}" for n in range(OWN_EMBEDDINGS))], 4).eval()
     with torch.no_grad():  # An untrained head says much the same of every word.
         model.tagger.head.weight *= 20
-    export(model, path := tmp_path_factory.mktemp("segmenter") / "segmenter.onnx")
+    export(model, path := tmp_path_factory.mktemp("segmenter") / "segmenter.onnx", chances)
     return model, open_graph(path)
 
 

@@ -1,6 +1,6 @@
 """Trains and exports the segmenter, and resumes from the weights in the output folder."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -15,12 +15,11 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from chatbot.runtime.vectors import shipped_vectors
-from chatbot.segmenter.features import PREFIX, SUFFIX, TOKEN, UNKNOWN_WORD, WORD, WordFeatures, spelling
+from chatbot.segmenter.features import TOKEN, WordFeatures
 from chatbot.segmenter.network import GRAPH, KINDS, VOCABULARY, WINDOW
 from chatbot.training.segmenter.messages import Composer, Piece
-from chatbot.training.segmenter.model import OWN_EMBEDDINGS, SegmenterModel, export
 from chatbot.training.segmenter.sources import load_sources
+from chatbot.training.word_model import WordModel, export, vocabulary_of, with_unknown_words
 
 STEPS = 12_000
 PROGRESS = "progress.safetensors"
@@ -39,19 +38,6 @@ class Batch(NamedTuple):
     end_weights: Tensor
     kinds: Tensor
     kind_weights: Tensor
-
-
-def _vocabulary(composer: Composer) -> list[str]:
-    """The commonest words of the training messages, then every whole word that has a static vector."""
-    counts: Counter[str] = Counter()
-    written = Counter(
-        word for _ in range(40_000) for piece in composer.message() for word in piece.text.split()
-    )
-    for word, count in written.items():
-        counts[spelling(word)] += count
-    common = [word for word, _ in counts.most_common(OWN_EMBEDDINGS + 1) if word]
-    pieces = sorted(shipped_vectors().tokenizer.get_vocab())
-    return list(dict.fromkeys([*common, *(word for word in pieces if word.isascii() and word.isalpha())]))
 
 
 def _labelled(message: list[Piece], features: WordFeatures) -> NDArray[np.int64]:
@@ -86,21 +72,11 @@ def _batches(composer: Composer, features: WordFeatures, rng: Random) -> Iterato
             yield _batch(torch.from_numpy(np.stack(waiting.pop(len(rows)), axis=1)))
 
 
-def _with_unknown_words(features: Tensor) -> Tensor:
-    """Hides words, the rare ones most, so that unseen names and terms work."""
-    rank = (features[:, WORD] - UNKNOWN_WORD).clamp(min=0)
-    features[torch.rand(len(rank)) < 0.01 + 0.25 * rank / (rank + 800), WORD] = UNKNOWN_WORD
-    respelt = torch.nonzero((features[:, WORD] == UNKNOWN_WORD) & (torch.rand(len(rank)) < 0.4))[:, 0]
-    for column in (PREFIX, SUFFIX):
-        features[respelt, column] = features[respelt[torch.randperm(len(respelt))], column]
-    return features
-
-
-def _loss(model: SegmenterModel, batches: list[Batch]) -> Tensor:
+def _loss(model: WordModel, batches: list[Batch]) -> Tensor:
     features, ends, end_weights, kinds, kind_weights = (
         torch.cat([each.flatten(0, 1) for each in column]) for column in zip(*batches, strict=True)
     )
-    words = model.embed(_with_unknown_words(features))
+    words = model.embed(with_unknown_words(features))
     words = words * (torch.rand_like(words) > 0.1) / 0.9
     parts = torch.split(words, [batch.ends.numel() for batch in batches])
     # Without the hardware for it, bfloat16 is many times slower than float32.
@@ -114,7 +90,11 @@ def _loss(model: SegmenterModel, batches: list[Batch]) -> Tensor:
     return (end_loss + kind_loss) / (_BATCH_WORDS * _BATCHES_PER_STEP)
 
 
-def _save(model: SegmenterModel, step: int, out: Path) -> None:
+def chances(logits: Tensor) -> Tensor:
+    return torch.cat([logits[..., :1].sigmoid(), logits[..., 1:].log_softmax(-1)], -1)
+
+
+def _save(model: WordModel, step: int, out: Path) -> None:
     save_file({**model.state_dict(), "step": torch.tensor(step)}, out / "progress.part")
     (out / "progress.part").replace(out / PROGRESS)
 
@@ -129,9 +109,10 @@ def train_segmenter(data: Path, out: Path, seed: int = 0, steps: int = STEPS) ->
     rng = Random(f"{seed} {done}")
     composer = Composer(load_sources(data, rng), rng)
     if not saved:
-        (out / VOCABULARY).write_text("\n".join(_vocabulary(composer)) + "\n", encoding="utf-8")
+        words = (word for _ in range(40_000) for piece in composer.message() for word in piece.text.split())
+        (out / VOCABULARY).write_text("\n".join(vocabulary_of(words)) + "\n", encoding="utf-8")
     vocabulary = (out / VOCABULARY).read_text(encoding="utf-8").splitlines()
-    model = SegmenterModel(vocabulary)
+    model = WordModel(vocabulary, 1 + len(KINDS))
     if saved:
         model.load_state_dict(saved)
     batches = _batches(composer, WordFeatures(vocabulary, remembered=500_000), rng)
@@ -151,4 +132,4 @@ def train_segmenter(data: Path, out: Path, seed: int = 0, steps: int = STEPS) ->
             bar.set_postfix(loss=f"{running:.4f}", refresh=False)
             if (step + 1) % _SAVE_EVERY == 0 or step + 1 == steps:
                 _save(model, step + 1, out)
-    export(model, out / GRAPH)
+    export(model, out / GRAPH, chances)

@@ -7,29 +7,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from chatbot.answering.plan import DATED, PAIRED, PLANS
+from chatbot.locations import TRAINING_TEXT
 from chatbot.training.story.stories import occurrences
 
-PLANS = [
-    "get",
-    "yn",
-    "list",
-    "count",
-    "total",
-    "mean",
-    "diff",
-    "max",
-    "min",
-    "when",
-    "since",
-    "age",
-    "between",
-    "first",
-    "last",
-    "agenda",
-    "told",
-    "about",
-]
-DATED, PAIRED = ("when", "since", "age"), ("between", "first", "last")
+FOLDERS = ("lives", "notes", "chats")
 _QUESTION = re.compile(r"(\w+) \| (.+?) = (.+?)(?: @ ([\d >]+))?")
 _DATE_MARK = re.compile(r"\{([<>*~])([^{}]+)\}")
 _QUESTION_MARK = re.compile(r"([\[<])([^\[\]<>]+)[\]>]")
@@ -144,6 +126,12 @@ def read_life(path: Path) -> Life:
         except ValueError as error:
             life.faults.append(f"{path.name}: {error}: {line}")
     return life
+
+
+def read_lives(folder: str, held_out: bool) -> list[Life]:
+    """Files numbered 5 and 15 are kept out of training, for calibration and for measuring."""
+    paths = sorted((TRAINING_TEXT / folder).glob("*.txt"))
+    return [read_life(path) for path in paths if path.stem.endswith("5") == held_out]
 
 
 if __name__ == "__main__":

@@ -1,0 +1,189 @@
+"""Labelled facts and questions for the tagger."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from random import Random
+
+from chatbot.answering.plan import DATED, NUMERIC, PAIRED
+from chatbot.dates.calendar import resolve_asked
+from chatbot.dates.periods import Period
+from chatbot.dates.spelling import MONTH, UNIT, WEEKDAY, plain
+from chatbot.locations import TRAINING_TEXT
+from chatbot.training.story.lives import FOLDERS, Life, Note, Query, read_lives
+from chatbot.training.story.sources import written_conversations
+from chatbot.training.story.stories import Question
+from chatbot.training.story.written import CONVERSATIONS, PASSAGES
+from chatbot.training.tagger.wordings import date_words, number_words
+
+_TAGS = {"<": "past", ">": "coming", "*": "routine", "~": "void"}
+EITHER_TENSE = "past coming"
+_LEADING_WORD = re.compile(
+    r"(?:on|in(?! (?:a|\w+) (?:day|week|month|year|fortnight))|at|for|from) ", re.IGNORECASE
+)
+# These patterns only label training text that has no marks; the chat never runs them.
+_MAY_BE_DATED = re.compile(
+    rf"\b(?:{MONTH}|{WEEKDAY}|{UNIT}|today|tomorrow|yesterday|\d+th|(?:1\d|20)\d\d|\d+/\d+"
+    r"|christmas|easter|spring|summer|autumn|fall|winter|morning|daily|weekday|recently)\b"
+)
+_PLANS_BY_WORDING = (
+    (r"how old|\bage\b", ("get", "age")),
+    (r"how long|how many (?:day|week|month|year)", ("get", "since")),
+    (r"\bwhen|\b(?:day|date|year|month|birthday|deadline|due)\b", ("get", "when")),
+    (r"how m|total", ("get", "count", "total")),
+    (r"\b(?:first|last)\b.* or ", ("get", "first", "last")),
+    (r"est\b|\b(?:most|least|more|less)\b", ("get", "max", "min")),
+    ("", ("get",)),
+)
+
+
+@dataclass(frozen=True)
+class Example:
+    """Text in pieces, each with the tags that it may have: "" for none, and None for any."""
+
+    pieces: tuple[tuple[str, str | None], ...]
+    plans: tuple[str, ...] = ()  # those that a question may have; none for a fact
+
+    @property
+    def text(self) -> str:
+        return "".join(text for text, _ in self.pieces)
+
+
+def _pieces(text: str, spans: list[tuple[int, int, str]]) -> tuple[tuple[str, str], ...]:
+    pieces, done = [], 0
+    for start, end, tag in spans:
+        if tag != "subject" and (leading := _LEADING_WORD.match(text, start, end)):
+            start = leading.end()
+        pieces += [(text[done:start], ""), (text[start:end], tag)]
+        done = end
+    return (*pieces, (text[done:], ""))
+
+
+def _tense(query: Query, words: str) -> str:
+    """The text does not mark a period's tense, so take the reading that lies nearer."""
+    today = query.asked.date()
+    past, coming = resolve_asked(words, today, "past"), resolve_asked(words, today, "coming")
+    if query.plan in ("told", *NUMERIC):
+        return "past"
+    if not past or not coming or past.overlaps(Period.day(today)):
+        return EITHER_TENSE
+    if past == coming:
+        return "past" if past.last < today else "coming"
+    back, ahead = (today - past.last).days, (coming.first - today).days
+    return EITHER_TENSE if back + ahead < 32 else "past" if back < ahead else "coming"
+
+
+def of_note(note: Note) -> Example:
+    return Example(_pieces(note.text, [(start, end, _TAGS[mark]) for start, end, mark in note.dates]))
+
+
+def of_query(query: Query) -> Example:
+    spans = [
+        (start, end, "subject" if mark == "<" else _tense(query, query.text[start:end]))
+        for start, end, mark in query.spans
+    ]
+    return Example(_pieces(query.text, spans), (query.plan,))
+
+
+def _of_unmarked(question: Question) -> Example:
+    text = question.text
+    plans = next(plans for pattern, plans in _PLANS_BY_WORDING if re.search(pattern, text.lower()))
+    if question.kind == "word":
+        plans = {"yes": ("yn",), "no": ("yn",), "nothing": ("list",)}.get(question.answer[0], ("count", "yn"))
+    elif question.kind != "span":
+        plans = ("list",) if question.kind == "list" else (*plans, "yn", "list", *DATED)
+    return Example(((text, None if _MAY_BE_DATED.search(plain(text)) else ""),), plans)
+
+
+class Examples:
+    """An endless mixture, with dates swapped for others so that their context must decide."""
+
+    def __init__(self, shares: dict[str, float], rng: Random) -> None:
+        self._shares, self._rng = shares, rng
+        lives = [life for folder in FOLDERS for life in read_lives(folder, held_out=False)]
+        stories = [
+            each.story
+            for folder in (CONVERSATIONS, PASSAGES)
+            for each in written_conversations(folder, False)
+        ]
+        self._pools = {
+            "facts": [of_note(note) for life in lives for note in life.notes],
+            "questions": [of_query(query) for life in lives for query in life.queries],
+            "undated": [
+                Example(((fact, ""),))
+                for story in stories
+                for fact in story.facts
+                if not _MAY_BE_DATED.search(plain(fact))
+            ],
+            "unmarked": [_of_unmarked(question) for story in stories for question in story.questions],
+        }
+        self._pools["dated"] = [each for each in self._pools["facts"] if len(each.pieces) > 1]
+        self._subjects = _subjects(lives)
+        self._templates = (
+            (TRAINING_TEXT / "tagger" / "questions.txt").read_text(encoding="utf-8").splitlines()
+        )
+
+    def __iter__(self) -> Iterator[Example]:
+        rng = self._rng
+        while True:
+            (source,) = rng.choices(list(self._shares), list(self._shares.values()))
+            example = (
+                self._filled() if source == "templates" else self._varied(rng.choice(self._pools[source]))
+            )
+            yield self._retyped(example)
+
+    def _varied(self, example: Example) -> Example:
+        def other(text: str, tags: str | None) -> str:
+            if tags in ("past", "coming", "void") and self._rng.random() < 0.5:
+                return date_words("past" if tags == "past" else "coming", self._rng, bool(example.plans))
+            return text
+
+        return replace(example, pieces=tuple((other(*piece), piece[1]) for piece in example.pieces))
+
+    def _filled(self) -> Example:
+        rng = self._rng
+        plan, template = rng.choice(self._templates).split(" | ")
+        line = " ".join(
+            rng.choice(word.split("/")) for word in re.sub(r"\[(\w+/\w+)\]", _either, template).split()
+        )
+        pieces: list[tuple[str, str]] = []
+        for part in re.split(r"(\[[^]]+\]|<\w>)", line):
+            if part in ("[P]", "[C]"):
+                tense = "past" if part == "[P]" else "coming"
+                pieces += [
+                    (rng.choice(("", "", "", "on ", "for ", "in ")), ""),
+                    (date_words(tense, rng, True), tense),
+                ]
+            elif part.startswith("["):
+                pieces.append((part[1:-1].replace("_", " "), "coming"))
+            elif part.startswith("<"):
+                pieces.append((rng.choice(self._subjects[part.upper()]), "" if part == "<e>" else "subject"))
+            else:
+                pieces.append((re.sub("N", lambda _: number_words(rng), part.replace("_", " ")), ""))
+        opener = rng.choice(("",) * 12 + ("so ", "ok ", "hey ", "and ", "quick one, ", "okay so "))
+        return Example(((opener, ""), *pieces, (rng.choice(("?", "?", "", ".")), "")), (plan,))
+
+    def _retyped(self, example: Example) -> Example:
+        texts = [text for text, _ in example.pieces]
+        if (roll := self._rng.random()) < 0.25:
+            texts = [text.lower() for text in texts]
+        elif roll < 0.5:
+            first = next((place for place, text in enumerate(texts) if text), 0)
+            texts[first] = texts[first][:1].upper() + texts[first][1:]
+        if self._rng.random() < 0.3:
+            texts[-1] = texts[-1].rstrip(".?") + self._rng.choice(("", "?" if example.plans else "."))
+        return replace(example, pieces=tuple(zip(texts, (tags for _, tags in example.pieces), strict=True)))
+
+
+def _either(found: re.Match[str]) -> str:
+    return "/".join(f"[{each}]" for each in found[1].split("/"))
+
+
+def _subjects(lives: list[Life]) -> dict[str, list[str]]:
+    subjects = defaultdict(list)
+    for query in (query for life in lives for query in life.queries):
+        for start, end, mark in query.spans:
+            if mark == "<":
+                subjects["<E>" if query.plan in PAIRED else "<S>"].append(query.text[start:end])
+    return subjects
