@@ -7,26 +7,37 @@ from itertools import pairwise
 from chatbot.text.cleaning import printable
 
 _BULLET = re.compile(r" *[-*+•◦▪–] +(?=\S)")
-_NUMBERED = re.compile(r" *\d{1,3}[.)] +(?=\S)")
+_NUMBERED = re.compile(r" *(\d{1,3})[.)] +(?=\S)")
+_CHECKBOX = re.compile(r" *(?:\[[ xX]?\]|[☐☑☒]) ")
+_FIELD = re.compile(r" *[\w-]+:: ")
+_RULE = re.compile(r" *(?:[-=*_]{3,} *$|#{1,6} )")
 _ENDS_SENTENCE = re.compile(r"[.!?…:;][\"'”’)\]_*]{0,3}$|[a-z]{3}[.!?][\"”]? +[\"“]?[A-Z]")
 _DANGLING = re.compile(r"(?:,|(?<!\S)(?:a|an|the|and|or|but|of|my|our|your|their|its|Dr\.|Mrs?\.|Ms\.))$")
 _NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 20, 60, 130
 
 
-def unwrap(text: str) -> str:
-    """Joins hard-wrapped lines and blanks list markers. Every other character keeps its offset."""
+def unwrap(text: str, markers: bool = True) -> str:
+    """Joins hard-wrapped lines and blanks list `markers`. Every other character keeps its offset."""
     lines = printable(text).split("\n")
     if len(lines) == 1:
         return lines[0]
-    is_numbered = sum(bool(_NUMBERED.match(line)) for line in lines) > 1
+    # A number is a marker only if it counts on from 1: the days in "14. Dentist" and "21. Vet" stay.
+    counts = {1} if sum(bool(_NUMBERED.match(line)) for line in lines) > 1 else set()
     blocks: list[list[str]] = []
     in_item: list[bool] = []
     for line in lines:
-        marker = _BULLET.match(line) or (_NUMBERED.match(line) if is_numbered else None)
-        if marker or not blocks or not line.strip() or not blocks[-1][-1].strip():
+        marker, numbered = _BULLET.match(line), _NUMBERED.match(line)
+        if numbered and int(numbered[1]) in counts:
+            marker = numbered
+            counts.add(int(numbered[1]) + 1)
+        last = blocks[-1][-1] if blocks else ""
+        stands_alone = any(
+            not each.strip() or _RULE.match(each) or _FIELD.match(each) for each in (last, line)
+        )
+        if marker or stands_alone or _CHECKBOX.match(line):
             blocks.append([])
             in_item.append(bool(marker))
-        blocks[-1].append(line[marker.end() :].rjust(len(line)) if marker else line)
+        blocks[-1].append(line[marker.end() :].rjust(len(line)) if marker and markers else line)
     return "\n".join(map(_unwrap_block, blocks, in_item))
 
 
@@ -40,7 +51,9 @@ def _unwrap_block(block: list[str], in_item: bool) -> str:
     # A wrapped line has no room left for the next word.
     needed = [len(line) + 1 + len(after.split(None, 1)[0]) for line, after in pairwise(lines)]
     is_full = [_NARROWEST_WRAP <= width <= _WIDEST_WRAP and room > 0.85 * width for room in needed]
-    is_even = len(lines) > 3 and min(needed) > width >= _USUAL_WRAP
+    # Wrapped lines start in the middle of sentences. Notes start with a capital, or have no full stop.
+    are_notes = len(lines) > 2 and not any(line.lstrip()[0].islower() for line in lines[1:])
+    is_even = len(lines) > 3 and min(needed) > width >= _USUAL_WRAP and any(map(_ENDS_SENTENCE.search, lines))
     joined = [block[-1]]
     in_prose = False
     for at in reversed(range(len(needed))):
@@ -49,8 +62,7 @@ def _unwrap_block(block: list[str], in_item: bool) -> str:
         in_prose = is_full[at] and (in_prose or bool(_ENDS_SENTENCE.search(after)))
         fits_a_wrap = width >= _USUAL_WRAP or needed[at] > width >= 40 or after.lstrip()[0].islower()
         wraps = (
-            is_even
-            or (in_prose and fits_a_wrap)
+            (not are_notes and (is_even or (in_prose and fits_a_wrap)))
             or (in_item and after.startswith(" "))
             or bool(_DANGLING.search(line[-8:]))
         )
