@@ -75,7 +75,7 @@ class Stopwatch:
 
 
 class CheckedApp(ChatApp):
-    def _complain(self, cause: str) -> None:
+    def show_error(self, cause: str) -> None:
         raise RuntimeError(f"an action failed, so its time means nothing: {cause}")
 
 

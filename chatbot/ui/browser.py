@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from pathlib import PurePath
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -15,17 +14,18 @@ from chatbot.answering.phrasing import counted, day
 from chatbot.chat import Chat
 from chatbot.results import Fact
 from chatbot.text.cleaning import one_line
-from chatbot.ui.jobs import Newest
-from chatbot.ui.layout import NOTHING, Block, Cell, muted, pick_of, words
+from chatbot.ui.fact_text import file_and_line, with_context
+from chatbot.ui.jobs import LatestOnly
+from chatbot.ui.layout import NOTHING, Block, Cell, literal, muted, target_of
 from chatbot.ui.page import Page
-from chatbot.ui.rows import LIST_KEYS, Window
+from chatbot.ui.rows import LIST_KEYS, PagedRows
 from chatbot.ui.text_box import TextBox
 from chatbot.ui.themes import MUTED
 
 _MOVING_KEYS = ("up", "down", "pageup", "pagedown")
 
 
-class Facts(Window[Fact], can_focus=False):
+class Facts(PagedRows[Fact], can_focus=False):
     def __init__(self, chat: Chat, start: Callable[[Awaitable[None]], object]) -> None:
         super().__init__(start)
         self._chat = chat
@@ -35,13 +35,13 @@ class Facts(Window[Fact], can_focus=False):
         return self._chat.facts(self.search, limit=limit, before=before, after=after)
 
     def draw(self, block: Block, item: Fact, previous: Fact | None) -> None:
-        text = words(item.text)
+        text = with_context(item)
         if wanted := self.search.split():
             found = re.compile("|".join(map(re.escape, wanted)), re.IGNORECASE)
             text = text.highlight_regex(found, style="bold $accent")
-        origin = words(PurePath(item.origin).name, MUTED, 24) + "  " if item.origin else NOTHING
+        origin = file_and_line(item) + "  " if item.origin else NOTHING
         note = origin + muted(str(item.told.date()))
-        block.add(Cell(text, muted(f"#{item.id}".rjust(5) + "  "), note, pick_of(item)))
+        block.add(Cell(text, muted(f"#{item.id}".rjust(5) + "  "), note, target_of(item)))
 
     def draw_end(self, block: Block) -> None:
         if not self.items:
@@ -67,7 +67,7 @@ class Browser(Page):
         self._box = TextBox(self.rows.search, placeholder="Search", passes=_MOVING_KEYS)
         self._details = Static(id="details")
         self._fact = fact
-        self._search = Newest(self._show_matches)
+        self._search = LatestOnly(self._show_matches)
 
     def compose(self) -> ComposeResult:
         yield from (self.heading, self.rows, self._details, self.notice, self._box, self.hints)
@@ -84,20 +84,23 @@ class Browser(Page):
     async def show_place_of(self, fact: Fact) -> None:
         self.rows.search = ""
         self._box.put("")
-        self.rows.forget_layout()
+        self.rows.clear_layout_cache()
         await self.rows.show_around(fact)
-        self.rows.select(next((pick for pick in self.rows.picks if pick.fact == fact.id), None), centre=True)
+        self.rows.select(
+            next((target for target in self.rows.targets if target.fact == fact.id), None), centre=True
+        )
 
     def show_hints(self) -> None:
         fact, details = self._selected(), ""
         if fact:
             details = f"Told on {day(fact.told)} at {fact.told:%H:%M}"
             details += f", from {fact.origin}" if fact.origin else ""
-        self._details.update(words(details, MUTED), layout=False)
+            details += f", line {fact.line}" if fact.line else ""
+        self._details.update(literal(details, MUTED), layout=False)
         move = ("Enter", "show in place") if self.rows.search else ("↑↓", "move")
         corrections = ["edit", "split", "join", "forget"] if self.chat is self.app.chat else []
         if fact:
-            self.hint(("Esc", "back"), move, *corrections, "copy")
+            self.hint(("Esc", "back"), move, *(["open"] if fact.origin else []), *corrections, "copy")
         else:
             super().show_hints()
 
@@ -112,7 +115,7 @@ class Browser(Page):
         self.app.start(self._leave_search())
 
     def _selected(self) -> Fact | None:
-        return next((fact for fact in self.rows.items if self.pick and fact.id == self.pick.fact), None)
+        return next((fact for fact in self.rows.items if self.target and fact.id == self.target.fact), None)
 
     async def _open(self) -> None:
         await (self.show_place_of(self._fact) if self._fact else self._show_newest())
@@ -126,12 +129,12 @@ class Browser(Page):
     async def _show_matches(self, search: str) -> None:
         if search != self.rows.search:
             self.rows.search = search
-            self.rows.forget_layout()
+            self.rows.clear_layout_cache()
             await self._show_newest()
 
     async def _show_newest(self) -> None:
         await self.rows.show_newest()
-        self.rows.select(self.rows.picks[-1] if self.rows.picks else None)
+        self.rows.select(self.rows.targets[-1] if self.rows.targets else None)
 
     async def _show_title(self) -> None:
         facts = counted(await asyncio.to_thread(self.chat.count), "fact")

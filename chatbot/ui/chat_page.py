@@ -13,13 +13,15 @@ from chatbot.answering.phrasing import counted
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.results import Reply
+from chatbot.ui.base_app import BaseApp
+from chatbot.ui.command_syntax import command_in
 from chatbot.ui.composer import Composer
 from chatbot.ui.conversation import Conversation
-from chatbot.ui.cuts import cuts_line
-from chatbot.ui.jobs import Newest
+from chatbot.ui.jobs import LatestOnly
 from chatbot.ui.layout import muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import LIST_KEYS
+from chatbot.ui.segment_box import segments_line
 from chatbot.ui.text_box import Suggestions, TextBox
 
 if TYPE_CHECKING:
@@ -35,10 +37,10 @@ class ChatPage(Page):
     def __init__(self, chat: Chat) -> None:
         super().__init__(chat)
         self.rows = Conversation(chat, self.app.start)
-        self.composer = Composer(self._cut, Suggestions(self.app.complete), self._steer)
+        self.composer = Composer(self._cut, Suggestions(self.app.complete), self._navigate)
         self._facts: int | None = None
         self._is_loading = True
-        self._recount = Newest(self._count)
+        self._recount = LatestOnly(self._count)
 
     def compose(self) -> ComposeResult:
         yield from (
@@ -80,14 +82,17 @@ class ChatPage(Page):
             await self._recount(None)
 
     def show_hints(self) -> None:
-        pick = self.pick
-        if self.composer.segments and not pick:
-            self.hints.update(cuts_line(self.composer.segments, self.size.width - 4), layout=False)
-        elif not pick:
+        target = self.target
+        if self.composer.segments and not target:
+            self.hints.update(segments_line(self.composer.segments, self.size.width - 4), layout=False)
+        elif not target:
             self.hint("help", "why", "facts", ("Tab", "select"), ("Ctrl+P", "commands"), "quit")
-        elif pick.fact:
-            self.hint(("Esc", "back"), ("Enter", "in memory"), "edit", "split", "join", "forget", "copy")
-        elif pick.answer:
+        elif target.fact:
+            note = ["open"] * target.has_note
+            self.hint(
+                ("Esc", "back"), ("Enter", "in memory"), *note, "edit", "split", "join", "forget", "copy"
+            )
+        elif target.answer:
             self.hint(("Esc", "back"), ("↑↓", "move"), ("Enter", "why"), "copy")
         else:
             self.hint(("Esc", "back"), ("↑↓", "move"), "keep", "copy")
@@ -96,38 +101,38 @@ class ChatPage(Page):
         self.say()
         self.app.start(self._act_on(submitted.text))
 
-    def on_cutting_box_cut(self) -> None:
+    def on_segment_box_cut(self) -> None:
         self.show_hints()
 
     def on_text_area_changed(self) -> None:
         """The selection stays for a command to act on, and goes when a message is begun."""
-        if self.composer.text[:1] not in ("", "/") and not self.composer.is_steering:
+        if self.composer.text[:1] not in ("", "/") and not self.composer.is_navigating:
             self._deselect()
 
     def on_click(self, event: events.Click) -> None:
         if event.widget is self.composer:
             self._deselect()
-        elif self.pick:
-            self.composer.is_steering = True
+        elif self.target:
+            self.composer.is_navigating = True
 
-    async def _steer(self, key: str) -> bool:
+    async def _navigate(self, key: str) -> bool:
         """The box keeps the focus, so that no typing is lost, and hands on the conversation's keys."""
-        is_steering = self.composer.is_steering and self.pick is not None
-        if key == "escape" or (key in _SELECTING_KEYS and is_steering):
+        is_navigating = self.composer.is_navigating and self.target is not None
+        if key == "escape" or (key in _SELECTING_KEYS and is_navigating):
             self.say()
             self._deselect()
         elif key in _SELECTING_KEYS:
             self.rows.select_latest()
-            self.composer.is_steering = True
-        elif key in LIST_KEYS and (is_steering or key in ("pageup", "pagedown")):
+            self.composer.is_navigating = True
+        elif key in LIST_KEYS and (is_navigating or key in ("pageup", "pagedown")):
             await self.rows.run_action(LIST_KEYS[key])
         else:
             return False
         return True
 
     def _deselect(self) -> None:
-        self.composer.is_steering = False
-        if self.pick:
+        self.composer.is_navigating = False
+        if self.target:
             self.rows.select(None)
 
     async def _open(self) -> None:
@@ -141,19 +146,19 @@ class ChatPage(Page):
     async def _act_on(self, typed: str) -> None:
         self.app.start(self.app.queue(lambda: self.chat.remember_input(typed)))
         try:
-            if command := self.app.command_in(typed):
+            if command := command_in(typed):
                 await self.app.perform(*command)
                 self._deselect()
             else:
                 self._deselect()
                 await self.send(typed, self.chat.tell)
         except (ChatbotError, OSError):
-            if self.composer.is_empty or not self.app.command_in(typed):
+            if self.composer.is_empty or not command_in(typed):
                 self.composer.put_back(typed)
             raise
 
     def _cut(self, text: str) -> Sequence[Segment]:
-        return () if text == "/" or self.app.command_in(text) else self.chat.cut(text)
+        return () if text == "/" or command_in(text) else self.chat.cut(text)
 
     async def _count(self, _: None) -> None:
         self._facts = await asyncio.to_thread(self.chat.count)
@@ -163,3 +168,7 @@ class ChatPage(Page):
         about = [self.chat.memory or "throwaway memory, not kept"]
         about += [] if self._facts is None else [counted(self._facts, "fact")]
         self.heading.show("chatbot", " · ".join(about), muted("Loading the models…" * self._is_loading))
+
+
+def chat_page_of(app: BaseApp) -> ChatPage:
+    return next(screen for screen in app.screen_stack if isinstance(screen, ChatPage))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from textual.widgets.text_area import Edit, EditResult
 
-from chatbot.ui.cuts import CuttingBox
+from chatbot.ui.segment_box import SegmentBox
 from chatbot.ui.text_box import Suggestions
 
 if TYPE_CHECKING:
@@ -17,39 +17,39 @@ if TYPE_CHECKING:
 LONGEST_SHOWN_PASTE = 10_000
 
 
-class Composer(CuttingBox):
+class Composer(SegmentBox):
     def __init__(
         self,
         cut: Callable[[str], Sequence[Segment]],
         suggestions: Suggestions,
-        steer: Callable[[str], Awaitable[bool]],
+        navigate: Callable[[str], Awaitable[bool]],
     ) -> None:
-        """`steer` is offered each key that types no character, and says whether it took it."""
+        """`navigate` is offered each key that types no character, and says whether it took it."""
         placeholder = "Tell me something, ask, or type / for commands"
         super().__init__(cut, placeholder=placeholder, suggestions=suggestions)
-        self._steer = steer
-        self._is_steering = False
-        self._held = ""
+        self._navigate = navigate
+        self._is_navigating = False
+        self._long_paste = ""
         self._entries: list[str] = []
         self._recalled: int | None = None
         self._draft = ""
 
     @property
     def is_empty(self) -> bool:
-        return not (self.text or self._held)
+        return not (self.text or self._long_paste)
 
     @property
-    def is_steering(self) -> bool:
+    def is_navigating(self) -> bool:
         """Whether the arrows and Enter belong to the conversation. Any edit takes them back."""
-        return self._is_steering
+        return self._is_navigating
 
-    @is_steering.setter
-    def is_steering(self, is_steering: bool) -> None:
-        self._is_steering = is_steering
-        self.set_class(is_steering, "steering")
+    @is_navigating.setter
+    def is_navigating(self, is_navigating: bool) -> None:
+        self._is_navigating = is_navigating
+        self.set_class(is_navigating, "navigating")
 
     def edit(self, edit: Edit) -> EditResult:
-        self.is_steering = False
+        self.is_navigating = False
         return super().edit(edit)
 
     def set_input_history(self, entries: list[str]) -> None:
@@ -64,19 +64,19 @@ class Composer(CuttingBox):
         self._entries = entries
 
     def discard(self) -> None:
-        self._hold("")
+        self._set_long_paste("")
         self._recalled, self._draft = None, ""
         self.put("")
 
     def put_back(self, text: str) -> None:
         """Returns a message that failed, ahead of whatever has been typed since."""
-        whole = text if self.is_empty else f"{text}\n{self._held}{self.text}"
+        whole = text if self.is_empty else f"{text}\n{self._long_paste}{self.text}"
         self.discard()
         self.paste(whole)
         self.suggestions.hide(self.text)
 
     def submit(self, text: str) -> None:
-        whole = f"{self._held}\n{text}" if self._held else text
+        whole = f"{self._long_paste}\n{text}" if self._long_paste else text
         self.discard()
         if whole.strip():
             if len(whole) <= LONGEST_SHOWN_PASTE and [whole] != self._entries[-1:]:
@@ -87,9 +87,9 @@ class Composer(CuttingBox):
         if len(text) <= LONGEST_SHOWN_PASTE:
             super().paste(text)
             return
-        self.is_steering = False
+        self.is_navigating = False
         start, end = sorted(self.selection)
-        self._hold(self._held + self.get_text_range((0, 0), start) + text)
+        self._set_long_paste(self._long_paste + self.get_text_range((0, 0), start) + text)
         self.load_text(self.get_text_range(end, self.document.end))
 
     async def press(self, key: str) -> bool:
@@ -98,12 +98,12 @@ class Composer(CuttingBox):
             if key != "escape":
                 return await super().press(key)
             self.suggestions.hide(self.text)
-        elif await self._steer(key):
+        elif await self._navigate(key):
             pass
         elif key in ("ctrl+j", "shift+enter", "alt+enter"):
             self.paste("\n")
-        elif key == "backspace" and self._held and not self.text:
-            self._hold("")
+        elif key == "backspace" and self._long_paste and not self.text:
+            self._set_long_paste("")
         elif key == "up" and self.navigator.is_first_wrapped_line(self.cursor_location):
             self._recall(-1)
         elif key == "down" and self.navigator.is_last_wrapped_line(self.cursor_location):
@@ -121,7 +121,7 @@ class Composer(CuttingBox):
             self.put([*self._entries, self._draft][at])
             self.suggestions.hide(self.text)
 
-    def _hold(self, text: str) -> None:
-        if text or self._held:
-            self._held = text
+    def _set_long_paste(self, text: str) -> None:
+        if text or self._long_paste:
+            self._long_paste = text
             self.border_title = f"Pasted {len(text):,} characters · Backspace drops them" if text else None

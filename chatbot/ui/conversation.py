@@ -8,7 +8,7 @@ from chatbot.answering.phrasing import day
 from chatbot.chat import Chat
 from chatbot.results import Reply
 from chatbot.ui.layout import Block, Cell, muted
-from chatbot.ui.rows import Window
+from chatbot.ui.rows import PagedRows
 from chatbot.ui.turns import INDENT, draw_turn, message_cell
 
 _FIRST_STEPS = (
@@ -18,7 +18,7 @@ _FIRST_STEPS = (
 )
 
 
-class Conversation(Window[Reply], can_focus=False):
+class Conversation(PagedRows[Reply], can_focus=False):
     def __init__(self, chat: Chat, start: Callable[[Awaitable[None]], object]) -> None:
         super().__init__(start)
         self._chat = chat
@@ -40,4 +40,4 @@ class Conversation(Window[Reply], can_focus=False):
 
     def select_latest(self) -> None:
         """Puts the cursor on the newest answer, fact or line, rather than on a support."""
-        self.select(next((pick for pick in self.picks[::-1] if pick.line or not pick.answer), None))
+        self.select(next((target for target in self.targets[::-1] if target.line or not target.answer), None))

@@ -12,7 +12,7 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Static
 
-from chatbot.ui.layout import muted, words
+from chatbot.ui.layout import literal, muted
 from chatbot.ui.text_box import Suggestion, Suggestions, TextBox
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ class Dialog(ModalScreen[T | None]):
         super().__init__()
         hints = (Content(key) + muted(f" {does}") for key, does in (keys | {"Esc": "cancel"}).items())
         self._parts = [
-            Static(words(question, "bold"), classes="question"),
+            Static(literal(question, "bold"), classes="question"),
             *body,
             Static(Content("   ").join(hints), classes="keys"),
         ]
@@ -49,7 +49,7 @@ class Confirm(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y,Y", "answer(True)"), Binding("n,N", "answer(None)")]
 
     def __init__(self, question: str, verb: str, details: Sequence[str]) -> None:
-        lines = [words(line, most=200) for line in details[:MOST_DETAILS]]
+        lines = [literal(line, most=200) for line in details[:MOST_DETAILS]]
         lines += [muted(f"and {len(details) - MOST_DETAILS:,} more")] if details[MOST_DETAILS:] else []
         super().__init__(question, {"Y": verb}, Static(Content("\n").join(lines)))
 
@@ -97,7 +97,7 @@ class Split(Dialog[int]):
         cut = self._cuts[self._at]
         first = "…" * (cut > _SPLIT_CONTEXT) + self._text[:cut][-_SPLIT_CONTEXT:]
         parts = (
-            Content.styled("+ ", "$primary") + words(part, most=201) for part in (first, self._text[cut:])
+            Content.styled("+ ", "$primary") + literal(part, most=201) for part in (first, self._text[cut:])
         )
         self._preview.update(Content("\n").join(parts))
 

@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from chatbot.chat import Chat
+from chatbot.ui.base_app import ActionLabel
 from chatbot.ui.layout import Block, Cell, muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import Rows
-
-if TYPE_CHECKING:
-    from chatbot.ui.actions import Action
 
 KEYS = {
     "Enter": "Send the message; a paste is one message",
@@ -27,8 +25,8 @@ KEYS = {
 }
 
 
-class Manual(Rows):
-    def __init__(self, actions: Iterable["Action"]) -> None:
+class HelpRows(Rows):
+    def __init__(self, actions: Iterable[ActionLabel]) -> None:
         super().__init__()
         self._actions = list(actions)
 
@@ -51,7 +49,7 @@ class Help(Page):
 
     def __init__(self, chat: Chat) -> None:
         super().__init__(chat)
-        self.rows = Manual(self.app.actions.values())
+        self.rows = HelpRows(self.app.actions.values())
         self.heading.show("Help")
 
     def compose(self) -> ComposeResult:

@@ -13,14 +13,15 @@ from chatbot.answering.proposal import Hop, Proposal, Support
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.results import Answer
-from chatbot.ui.layout import Block, Cell, Pick, bar, muted, pick_of, words
-from chatbot.ui.page import Page
+from chatbot.ui.fact_text import details_of, origin_of, with_context
+from chatbot.ui.layout import Block, Cell, Target, bar, literal, muted, target_of
+from chatbot.ui.page import Page, close_from
 from chatbot.ui.rows import Rows
 from chatbot.ui.themes import MUTED, SOURCE_COLOURS
-from chatbot.ui.turns import INDENT, message_cell, origin_of
+from chatbot.ui.turns import INDENT, message_cell
 
 _RUNNERS_UP = 4
-_HOTTEST = 55
+_MOST_OPACITY = 55
 _COLUMN = 7
 
 
@@ -33,8 +34,9 @@ class Explanation(Rows):
     def lay_out(self, width: int) -> dict[int, Block]:
         answer, block = self.answer, Block(width)
         style = f"bold {SOURCE_COLOURS[answer.source]}" if answer.source else "bold"
-        block.add(message_cell(answer.question), Cell(words(answer.phrase, style), INDENT), Cell())
-        block.add(*map(self._proposal, answer.proposals), Cell(words(answer.reason, MUTED), INDENT))
+        block.add(message_cell(answer.question), Cell(literal(answer.phrase, style), INDENT))
+        block.add(*([Cell(literal(answer.working, MUTED), INDENT)] if answer.working else []), Cell())
+        block.add(*map(self._proposal, answer.proposals), Cell(literal(answer.reason, MUTED), INDENT))
         if answer.answer is None and answer.nearest:
             block.add(Cell(), Cell(Content.styled("Nearest facts", "bold")))
             block.add(*(self._fact(fact, muted(f"  {fact.score:.2f}  ")) for fact in answer.nearest))
@@ -57,7 +59,7 @@ class Explanation(Rows):
             bar(proposal.confidence, 10, colour),
             f" {proposal.confidence:.2f}  ",
         )
-        return Cell(muted("no answer") if proposal.answer is None else words(proposal.answer), lead)
+        return Cell(muted("no answer") if proposal.answer is None else literal(proposal.answer), lead)
 
     def _heat_map(self, block: Block, name: Content, hops: Sequence[Hop]) -> None:
         chosen = {fact.identity: fact for hop in hops for fact in hop.chosen}
@@ -82,7 +84,7 @@ class Explanation(Rows):
             block.add(Cell(muted(f"and {counted(hidden, 'weaker candidate')}"), INDENT))
 
     def _fact(self, fact: Support, lead: Content, style: str = "") -> Cell:
-        return Cell(words(fact.text, style), lead, origin_of(fact), pick_of(fact))
+        return Cell(with_context(fact, style), lead, origin_of(fact), target_of(fact), details_of(fact))
 
 
 def _heat(fact: Support, hop: Hop) -> Content:
@@ -92,8 +94,8 @@ def _heat(fact: Support, hop: Hop) -> Content:
     if score is None:
         return muted("·".center(_COLUMN))
     is_chosen = hop.chose(fact)
-    warmth = 6 + round((_HOTTEST - 6) * min(max(score, 0), 1))
-    style = f"{'bold ' * is_chosen}on {SOURCE_COLOURS[fact.source]} {warmth}%"
+    opacity = 6 + round((_MOST_OPACITY - 6) * min(max(score, 0), 1))
+    style = f"{'bold ' * is_chosen}on {SOURCE_COLOURS[fact.source]} {opacity}%"
     return Content.styled(f"{'●' if is_chosen else ' '}{score:.2f} ".rjust(_COLUMN - 1), style) + " "
 
 
@@ -110,11 +112,16 @@ class Inspector(Page):
         yield from (self.heading, self.rows, self.notice, self.hints)
 
     @property
-    def pick(self) -> Pick:
-        return self.rows.pick or Pick(self.rows.answer.phrase, answer=self.rows.answer)
+    def target(self) -> Target:
+        return self.rows.target or Target(self.rows.answer.phrase, answer=self.rows.answer)
 
     def show_hints(self) -> None:
-        on_fact = (("Enter", "in memory"), "edit", "forget") if self.pick.fact else (("↑↓", "move"), "copy")
+        note = ["open"] * self.target.has_note
+        on_fact = (
+            (("Enter", "in memory"), *note, "edit", "forget")
+            if self.target.fact
+            else (("↑↓", "move"), "copy")
+        )
         self.hint(("Esc", "back"), ("Space", "fewer" if self.rows.shows_all else "all candidates"), *on_fact)
 
     def action_show_all(self) -> None:
@@ -123,10 +130,10 @@ class Inspector(Page):
         self.show_hints()
 
     async def memory_changed(self) -> None:
-        if not await asyncio.to_thread(self._still_stands):
-            self.app.close_from(self)
+        if not await asyncio.to_thread(self._is_current):
+            close_from(self)
 
-    def _still_stands(self) -> bool:
+    def _is_current(self) -> bool:
         """Whether every fact that it could show is still in the memory, in the same words."""
         hops = [hop for proposal in self.rows.answer.proposals for hop in proposal.hops]
         facts = {fact for hop in hops for fact in (*hop.chosen, *hop.candidates) if fact.source == "story"}

@@ -22,7 +22,7 @@ def run_soon(node: DOMNode, begin: Callable[[], Awaitable[None]]) -> None:
     node.workers.add_worker(Worker[None](node, work), exclusive=False)
 
 
-class Queue:
+class SerialQueue:
     """Runs calls one at a time, in the order in which the user made them."""
 
     def __init__(self) -> None:
@@ -35,7 +35,7 @@ class Queue:
         self._thread.shutdown(wait=False)
 
 
-class Newest(Generic[T]):
+class LatestOnly(Generic[T]):
     """Keeps up with typing: one run at a time, and then one more with the newest value only."""
 
     def __init__(self, run: Callable[[T], Awaitable[None]]) -> None:

@@ -12,7 +12,7 @@ from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.ui import completion
 from chatbot.ui.dialogs import Confirm, Prompt
-from chatbot.ui.layout import Block, Cell, Pick, muted, words
+from chatbot.ui.layout import Block, Cell, Target, literal, muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import Rows
 from chatbot.ui.themes import MUTED
@@ -30,9 +30,9 @@ class PackList(Rows):
         block = Block(width)
         for pack in self.packs:
             switch = Content.styled("● on   ", "$secondary") if pack.on else muted("○ off  ")
-            about = words(pack.problem, "$error") if pack.problem else words(pack.source, MUTED)
-            text = words(pack.name, "bold" if pack.on else "") + "  " + about
-            block.add(Cell(text, switch, muted(counted(pack.facts, "fact")), Pick(pack.name)))
+            about = literal(pack.problem, "$error") if pack.problem else literal(pack.source, MUTED)
+            text = literal(pack.name, "bold" if pack.on else "") + "  " + about
+            block.add(Cell(text, switch, muted(counted(pack.facts, "fact")), Target(pack.name)))
         return {0: block}
 
 
@@ -119,7 +119,7 @@ class Packs(Page):
         await self._list()
 
     def _selected(self) -> "PackInfo | None":
-        return next((pack for pack in self.rows.packs if self.pick and pack.name == self.pick.text), None)
+        return next((pack for pack in self.rows.packs if self.target and pack.name == self.target.text), None)
 
     async def _switch(self, pack: "PackInfo") -> None:
         def switch() -> None:
@@ -142,5 +142,5 @@ class Packs(Page):
     async def _list(self) -> None:
         self.rows.packs = await asyncio.to_thread(self._library.packs)
         self.rows.redraw()
-        if not self.pick:
+        if not self.target:
             self.rows.action_jump(0)

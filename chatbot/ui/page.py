@@ -1,19 +1,13 @@
 """What every full screen has: a title, a notice, a line of hints, and a list with a cursor."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Static
 
 from chatbot.chat import Chat
-from chatbot.ui.layout import NOTHING, Pick, muted, words
+from chatbot.ui.base_app import BaseApp
+from chatbot.ui.layout import NOTHING, Target, literal, muted
 from chatbot.ui.rows import Rows
-
-if TYPE_CHECKING:
-    from chatbot.ui.app import ChatApp
 
 
 class Title(Static):
@@ -22,7 +16,7 @@ class Title(Static):
         self._left = self._right = NOTHING
 
     def show(self, name: str, about: str = "", right: Content = NOTHING) -> None:
-        self._left, self._right = words(name, "bold") + "  " + words(about, "$text-muted"), right
+        self._left, self._right = literal(name, "bold") + "  " + literal(about, "$text-muted"), right
         self.refresh()
 
     def render(self) -> Content:
@@ -31,7 +25,7 @@ class Title(Static):
 
 
 class Page(Screen[None]):
-    app: ChatApp
+    app: BaseApp
     rows: Rows
     ALLOW_SELECT = False
 
@@ -45,8 +39,8 @@ class Page(Screen[None]):
         self.hints = Static(id="hints")
 
     @property
-    def pick(self) -> Pick | None:
-        return self.rows.pick
+    def target(self) -> Target | None:
+        return self.rows.target
 
     def say(self, text: Content = NOTHING) -> None:
         """Shows a notice until the next one; with no text, clears it."""
@@ -81,7 +75,18 @@ class Page(Screen[None]):
         self.show_hints()
 
     def on_rows_opened(self, opened: Rows.Opened) -> None:
-        if opened.pick.fact:
+        if opened.target.fact:
             self.app.action_perform("facts")
-        elif opened.pick.answer:
+        elif opened.target.answer:
             self.app.action_perform("why")
+
+
+def open_pages(app: BaseApp) -> list[Page]:
+    """From the conversation up, without the dialogs."""
+    return [screen for screen in app.screen_stack if isinstance(screen, Page)]
+
+
+def close_from(page: Page | None) -> None:
+    """Closes a page and whatever lies over it."""
+    while page and page in page.app.screen_stack:
+        page.app.pop_screen()

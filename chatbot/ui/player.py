@@ -15,10 +15,10 @@ from chatbot.chat import Chat
 from chatbot.scenarios import Outcome, Playback, Scenario
 from chatbot.scenarios.judging import UNKNOWN_MARK
 from chatbot.ui.composer import LONGEST_SHOWN_PASTE
-from chatbot.ui.cuts import CuttingBox, cuts_line
-from chatbot.ui.layout import Block, Cell, muted, words
+from chatbot.ui.layout import Block, Cell, literal, muted
 from chatbot.ui.page import Page
-from chatbot.ui.rows import Window
+from chatbot.ui.rows import PagedRows
+from chatbot.ui.segment_box import SegmentBox, segments_line
 from chatbot.ui.turns import INDENT, draw_turn
 
 _WORD_SECONDS, _REST_SECONDS = 0.09, 0.8
@@ -31,7 +31,7 @@ class Played:
     outcome: Outcome
 
 
-class Outcomes(Window[Played]):
+class Outcomes(PagedRows[Played]):
     def __init__(self, start: Callable[[Awaitable[None]], object]) -> None:
         super().__init__(start)
         self.played: list[Played] = []
@@ -47,10 +47,10 @@ class Outcomes(Window[Played]):
         if step.expected is not None:
             mark, colour = ("✓", "$success") if outcome.right else ("✗", "$error")
             expected = UNKNOWN if step.expected == UNKNOWN_MARK else step.expected
-            verdict.append(Cell(words(f"expected: {expected}", colour), Content.styled(f"{mark} ", colour)))
+            verdict.append(Cell(literal(f"expected: {expected}", colour), Content.styled(f"{mark} ", colour)))
         lead = Content.styled("✗ ", "$error")
         verdict += [
-            Cell(words(f"not among the facts: {each}", "$error"), lead) for each in outcome.missing_evidence
+            Cell(literal(f"not among the facts: {each}", "$error"), lead) for each in outcome.missing_evidence
         ]
         draw_turn(block, outcome.reply, verdict)
 
@@ -75,7 +75,7 @@ class Player(Page):
         self._playback = Playback(chat, scenario)
         super().__init__(self._playback.chat)
         self.rows = Outcomes(self.app.start)
-        self._box = CuttingBox(self.chat.cut)
+        self._box = SegmentBox(self.chat.cut)
         self._box.read_only, self._box.show_cursor, self._box.can_focus = True, False, False
         self._steps_wanted = self._checked = self._passed = 0
         self._is_playing = self._is_advancing = False
@@ -95,9 +95,9 @@ class Player(Page):
         self._is_playing = False
         self._show_state()
 
-    def on_cutting_box_cut(self) -> None:
+    def on_segment_box_cut(self) -> None:
         self._box.border_subtitle = (
-            cuts_line(cuts, self.size.width - 8) if (cuts := self._box.segments) else None
+            segments_line(cuts, self.size.width - 8) if (cuts := self._box.segments) else None
         )
 
     def show_hints(self) -> None:
@@ -110,20 +110,20 @@ class Player(Page):
 
     def action_play(self) -> None:
         self._is_playing = not self._is_playing
-        self._go()
+        self._start_playing()
 
     def action_step(self) -> None:
         self._is_playing = False
         self._steps_wanted += 1
-        self._go()
+        self._start_playing()
 
     def action_restart(self) -> None:
         self.app.switch_screen(Player(self.app.chat, self._playback.scenario))
 
-    def _go(self) -> None:
+    def _start_playing(self) -> None:
         if not self._is_advancing:
             self._is_advancing = True
-            self.run_worker(self.app.guarded(self._advance()))
+            self.run_worker(self.app.reporting_errors(self._advance()))
         self._show_state()
 
     async def _advance(self) -> None:

@@ -18,7 +18,7 @@ from textual.strip import Strip
 from textual.visual import Visual
 
 from chatbot.errors import ChatbotError
-from chatbot.ui.layout import Block, Pick, Piece
+from chatbot.ui.layout import Block, CellLine, Target
 from chatbot.ui.themes import CHOSEN_ROW
 
 PAGE, MOST_ITEMS = 60, 180
@@ -34,7 +34,7 @@ LIST_KEYS = {
 _NEAR_EDGE = 12
 _AFTER_ITEMS = -1
 _WIDEST = 132
-_NO_LINE: list[Piece] = []
+_NO_LINE: list[CellLine] = []
 
 
 class Rows(ScrollView, can_focus=True):
@@ -46,7 +46,7 @@ class Rows(ScrollView, can_focus=True):
 
     @dataclass
     class Opened(Message):
-        pick: Pick
+        target: Target
 
     class Moved(Message):
         pass
@@ -56,33 +56,33 @@ class Rows(ScrollView, can_focus=True):
         self.following = self._from_end = from_end
         self._blocks: dict[int, Block] = {}
         self._tops: list[int] = [0]
-        self._lines: list[list[Piece]] = []
-        self._picks: list[tuple[int, Pick]] = []
-        self._strips: LRUCache[tuple[int, int, Pick | None], tuple[list[Piece], Strip]] = LRUCache(300)
-        self._cursor: Pick | None = None
+        self._lines: list[list[CellLine]] = []
+        self._targets: list[tuple[int, Target]] = []
+        self._strips: LRUCache[tuple[int, int, Target | None], tuple[list[CellLine], Strip]] = LRUCache(300)
+        self._cursor: Target | None = None
 
     def lay_out(self, width: int) -> dict[int, Block]:
         raise NotImplementedError
 
     @property
-    def pick(self) -> Pick | None:
+    def target(self) -> Target | None:
         return self._cursor
 
     @property
-    def picks(self) -> list[Pick]:
-        return [pick for _, pick in self._picks]
+    def targets(self) -> list[Target]:
+        return [target for _, target in self._targets]
 
     def redraw(self) -> None:
         if not (width := min(self.scrollable_content_region.width, _WIDEST)):
             return
         old, old_tops, top, following = self._blocks, self._tops, self.scroll_offset.y, self.following
-        old_picks = self._picks
+        old_targets = self._targets
         self._blocks = blocks = self.lay_out(width)
         self._tops = list(accumulate((len(block.lines) for block in blocks.values()), initial=0))
         self._lines = [line for block in blocks.values() for line in block.lines]
-        self._picks = [(key, pick) for key, block in blocks.items() for pick in block.picks]
+        self._targets = [(key, target) for key, block in blocks.items() for target in block.targets]
         if self._cursor:
-            self._cursor = self._heir_of_cursor(old, old_picks)
+            self._cursor = self._cursor_after_layout(old, old_targets)
         # The first item in view that is still there stays where it was.
         tops = dict(zip(blocks, self._tops, strict=False))
         in_view = list(zip(old, old_tops, strict=False))[max(bisect_right(old_tops, top) - 1, 0) :]
@@ -92,22 +92,26 @@ class Rows(ScrollView, can_focus=True):
         self.following = following
         self.refresh()
 
-    def select(self, pick: Pick | None, *, centre: bool = False) -> None:
-        self._cursor = pick
-        if pick and (rows := [y for y, line in enumerate(self._lines) if any(p.pick is pick for p in line)]):
-            top = 0 if pick is self._picks[0][1] and rows[0] < self.size.height - 2 else max(rows[0] - 1, 0)
+    def select(self, target: Target | None, *, centre: bool = False) -> None:
+        self._cursor = target
+        if target and (
+            rows := [y for y, line in enumerate(self._lines) if any(p.target is target for p in line)]
+        ):
+            top = (
+                0 if target is self._targets[0][1] and rows[0] < self.size.height - 2 else max(rows[0] - 1, 0)
+            )
             region = Region(0, top, 1, min(rows[-1] + 2 - top, self.size.height))
             self.scroll_to_region(region, animate=False, center=centre, force=True, immediate=True)
         self.refresh()
         self.post_message(self.Moved())
 
     def action_move(self, step: int) -> None:
-        if not (picks := self.picks):
+        if not (targets := self.targets):
             self.scroll_relative(y=step, animate=False)
             return
-        at = picks.index(self._cursor) + step if self._cursor in picks else -int(step < 0) % len(picks)
-        if 0 <= at < len(picks):
-            self.select(picks[at])
+        at = targets.index(self._cursor) + step if self._cursor in targets else -int(step < 0) % len(targets)
+        if 0 <= at < len(targets):
+            self.select(targets[at])
         else:
             self.scroll_relative(y=step, animate=False)
 
@@ -116,15 +120,15 @@ class Rows(ScrollView, can_focus=True):
         self.scroll_to(y=before + step * max(self.size.height - 2, 1), animate=False)
         top = self.scroll_offset.y
         in_view = [
-            p.pick for line in self._lines[top + 1 : top + self.size.height - 1] for p in line if p.pick
+            p.target for line in self._lines[top + 1 : top + self.size.height - 1] for p in line if p.target
         ]
         if self._cursor and in_view:
             self.select(in_view[0 if step < 0 else -1])
 
     def action_jump(self, end: int) -> None:
         self.scroll_to(y=self.max_scroll_y if end else 0, animate=False)
-        if self._picks:
-            self.select(self.picks[end])
+        if self._targets:
+            self.select(self.targets[end])
 
     def action_open(self) -> None:
         if self._cursor:
@@ -135,9 +139,9 @@ class Rows(ScrollView, can_focus=True):
             return
         y = at.y + self.scroll_offset.y
         line = self._lines[y] if y < len(self._lines) else []
-        ends = accumulate(piece.content.cell_length for piece in line)
-        if pick := next((piece.pick for piece, end in zip(line, ends, strict=True) if at.x < end), None):
-            self.select(pick)
+        ends = accumulate(part.content.cell_length for part in line)
+        if target := next((part.target for part, end in zip(line, ends, strict=True) if at.x < end), None):
+            self.select(target)
             if event.chain > 1:
                 self.action_open()
 
@@ -155,24 +159,26 @@ class Rows(ScrollView, can_focus=True):
     def render_line(self, y: int) -> Strip:
         y += self.scroll_offset.y
         line, width = self._lines[y] if y < len(self._lines) else _NO_LINE, self.size.width
-        key = id(line), width, self._cursor if any(piece.pick is self._cursor for piece in line) else None
+        key = id(line), width, self._cursor if any(part.target is self._cursor for part in line) else None
         if not (drawn := self._strips.get(key)):
             content = Content("").join(map(self._marked, line)).truncate(width, pad=True)
             # Holding the line keeps its id from passing to another.
             drawn = self._strips[key] = line, Visual.to_strips(self, content, width, 1, self.visual_style)[0]
         return drawn[1]
 
-    def _heir_of_cursor(self, old: dict[int, Block], old_picks: list[tuple[int, Pick]]) -> Pick | None:
+    def _cursor_after_layout(
+        self, old: dict[int, Block], old_targets: list[tuple[int, Target]]
+    ) -> Target | None:
         """The same place in the same item or, if that is gone, in the next item, or else the last."""
-        for key, pick in dropwhile(lambda each: each[1] is not self._cursor, old_picks):
-            if key in self._blocks and (picks := self._blocks[key].picks):
-                return picks[min(old[key].picks.index(pick), len(picks) - 1)]
-        return self._picks[-1][1] if self._picks else None
+        for key, target in dropwhile(lambda each: each[1] is not self._cursor, old_targets):
+            if key in self._blocks and (targets := self._blocks[key].targets):
+                return targets[min(old[key].targets.index(target), len(targets) - 1)]
+        return self._targets[-1][1] if self._targets else None
 
-    def _marked(self, piece: Piece) -> Content:
-        if piece.pick is None or piece.pick is not self._cursor:
-            return piece.content
-        return (Content.styled("▌", "$primary") + piece.content[1:]).stylize_before(CHOSEN_ROW)
+    def _marked(self, part: CellLine) -> Content:
+        if part.target is None or part.target is not self._cursor:
+            return part.content
+        return (Content.styled("▌", "$primary") + part.content[1:]).stylize_before(CHOSEN_ROW)
 
 
 class Numbered(Protocol):
@@ -183,7 +189,7 @@ class Numbered(Protocol):
 Item = TypeVar("Item", bound=Numbered)
 
 
-class Window(Rows, Generic[Item]):
+class PagedRows(Rows, Generic[Item]):
     """A window on a long run of items, which slides as the user scrolls."""
 
     def __init__(self, start: Callable[[Awaitable[None]], object]) -> None:
@@ -217,7 +223,7 @@ class Window(Rows, Generic[Item]):
             self.draw_end(end)
         return {key: block for key, (_, block) in self._laid_out.items()} | {_AFTER_ITEMS: end}
 
-    def forget_layout(self) -> None:
+    def clear_layout_cache(self) -> None:
         """For when `draw` would now draw the same items differently."""
         self._laid_out = {}
 
@@ -261,23 +267,23 @@ class Window(Rows, Generic[Item]):
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)
         self.following &= not self._more_after
-        if not self._loading.locked() and any(self._edges_in_sight()):
-            self._start(self._slide())
+        if not self._loading.locked() and any(self._edges_near()):
+            self._start(self._load_more())
 
     async def _jump(self, end: int) -> None:
         if end and self._more_after:
             await self.show_newest()
         super().action_jump(end)
 
-    def _edges_in_sight(self) -> tuple[bool, bool]:
+    def _edges_near(self) -> tuple[bool, bool]:
         return (
             self._more_before and self.scroll_y < _NEAR_EDGE and not self.following,
             self._more_after and self.scroll_y > self.max_scroll_y - _NEAR_EDGE,
         )
 
-    async def _slide(self) -> None:
+    async def _load_more(self) -> None:
         async with self._loading:
-            start, end = self._edges_in_sight()
+            start, end = self._edges_near()
             if start:
                 items = [*(page := await self._page(before=self.items[0].id)), *self.items]
                 self._show(items[:MOST_ITEMS], len(page) == PAGE, self._more_after or len(items) > MOST_ITEMS)

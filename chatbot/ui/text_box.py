@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.widgets import Static, TextArea
 
 from chatbot.text.cleaning import printable
-from chatbot.ui.layout import muted, words
+from chatbot.ui.layout import literal, muted
 from chatbot.ui.themes import CHOSEN_ROW
 
 _EDITING_KEYS = {binding.key: binding.action for binding in Binding.make_bindings(TextArea.BINDINGS)}
@@ -57,13 +57,13 @@ class Suggestions(Static):
 
     def render(self) -> Content:
         first = max(0, (self._at or 0) - _MOST_SHOWN + 1)
-        labels = [words(each.label) for each in self.offered]
+        labels = [literal(each.label) for each in self.offered]
         column, width = max((label.cell_length for label in labels), default=0) + 2, self.size.width
         more_after = first + _MOST_SHOWN - 1 if self.offered[first + _MOST_SHOWN :] else None
         lines = []
         for at, each in list(enumerate(self.offered))[first : first + _MOST_SHOWN]:
             mark = Content.styled("▌" if at == self._at else "↓" if at == more_after else " ", "$primary")
-            line = mark + labels[at].truncate(column, pad=True) + words(each.about, "$text-muted")
+            line = mark + labels[at].truncate(column, pad=True) + literal(each.about, "$text-muted")
             line = line.rstrip().truncate(max(width - len(each.key) - 2, 1), ellipsis=True, pad=True)
             lines.append((line + muted(f" {each.key} ")).stylize_before(CHOSEN_ROW if at == self._at else ""))
         return Content("\n").join(lines)

@@ -6,7 +6,7 @@ from pathlib import Path
 from textual.theme import Theme
 
 MUTED, RULE, CHOSEN_ROW = "$text-muted", "$border-blurred", "on $panel"
-SOURCE_COLOURS = {"story": "$primary", "knowledge": "$secondary"}
+SOURCE_COLOURS = {"story": "$primary", "knowledge": "$secondary", "built-in": "$accent"}
 
 THEMES = {
     "dark": Theme(

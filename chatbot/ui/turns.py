@@ -1,28 +1,24 @@
 """One message as it is shown: the conversation on the left, what the memory did on the right."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from textual.content import Content
 
 from chatbot.answering.phrasing import counted
 from chatbot.answering.proposal import Support
 from chatbot.results import Answer, Line, Reply
-from chatbot.ui.layout import Block, Cell, Pick, muted, pick_of, words
+from chatbot.ui.fact_text import details_of, origin_of, with_context
+from chatbot.ui.layout import Block, Cell, Target, literal, muted, target_of
 from chatbot.ui.themes import MUTED, SOURCE_COLOURS
 
 INDENT = Content("  ")
 _MOST_LISTED = 8
+_LONGEST_ANSWER = 20_000
 
 
 def message_cell(message: str, style: str = "") -> Cell:
-    return Cell(words(message, style), lead=muted("› "))
-
-
-def origin_of(support: Support) -> Content:
-    """The fact's number or pack, and its memory."""
-    where = f"#{support.id}" if support.source == "story" else support.pack
-    source = Content.styled(support.source, SOURCE_COLOURS[support.source])
-    return words(where, MUTED, 20) + " " + source if where else source
+    return Cell(literal(message, style), lead=muted("› "))
 
 
 def draw_turn(block: Block, reply: Reply, verdict: Sequence[Cell] = ()) -> None:
@@ -32,11 +28,14 @@ def draw_turn(block: Block, reply: Reply, verdict: Sequence[Cell] = ()) -> None:
     is_one_question = len(reply.answers) == 1 and not reply.stored and not small_talk
     sections: list[tuple[list[Cell], list[Cell]]] = []
     if not is_one_question:
-        sections.append(([message_cell(reply.message), *_receipt(reply)], _kept_and_not(reply, small_talk)))
+        sections.append(
+            ([message_cell(reply.message), *_receipt(reply)], _stored_and_unstored(reply, small_talk))
+        )
     for answer, line in zip(reply.answers, questions, strict=True):
-        asked = Cell(words(answer.question, MUTED), lead=muted("? "))
+        asked = Cell(literal(answer.question, MUTED), lead=muted("? "))
         left = [message_cell(reply.message) if is_one_question else asked, _answer_cell(answer, line)]
-        sections.append((left, _supports(answer)))
+        left += [Cell(literal(answer.working, MUTED, _LONGEST_ANSWER), INDENT)] if answer.working else []
+        sections.append((left, _supports(answer, reply.at.date())))
     sections[-1][0].extend(verdict)
     for left, right in sections:
         block.add_beside(left, right)
@@ -46,40 +45,41 @@ def draw_turn(block: Block, reply: Reply, verdict: Sequence[Cell] = ()) -> None:
 def _receipt(reply: Reply) -> list[Cell]:
     if reply.stored:
         return [Cell(muted(f"Stored {counted(len(reply.stored), 'fact')}."), INDENT)]
-    return [Cell(words(reply.remark, MUTED), INDENT)] if reply.remark and not reply.answers else []
+    return [Cell(literal(reply.remark, MUTED), INDENT)] if reply.remark and not reply.answers else []
 
 
-def _kept_and_not(reply: Reply, small_talk: Sequence[Line]) -> list[Cell]:
+def _stored_and_unstored(reply: Reply, small_talk: Sequence[Line]) -> list[Cell]:
     cells = [
-        Cell(words(fact.text, MUTED), Content.styled("+ ", "$primary"), muted(f"#{fact.id}"), pick_of(fact))
+        Cell(
+            literal(fact.text, MUTED), Content.styled("+ ", "$primary"), muted(f"#{fact.id}"), target_of(fact)
+        )
         for fact in reply.stored[:_MOST_LISTED]
     ]
     if rest := reply.stored[_MOST_LISTED:]:
         cells.append(Cell(muted(f"and {len(rest):,} more, up to #{rest[-1].id}"), INDENT))
     return cells + [
-        Cell(words(line.text, MUTED), muted("~ "), muted("not stored"), Pick(line.text, line=line.id))
+        Cell(literal(line.text, MUTED), muted("~ "), muted("not stored"), Target(line.text, line=line.id))
         for line in small_talk
     ]
 
 
 def _answer_cell(answer: Answer, line: Line) -> Cell:
     style = f"bold {SOURCE_COLOURS[answer.source]}" if answer.source else "bold"
-    return Cell(words(answer.phrase, style), INDENT, pick=Pick(answer.phrase, line=line.id, answer=answer))
+    target = Target(answer.phrase, line=line.id, answer=answer)
+    return Cell(literal(answer.phrase, style, _LONGEST_ANSWER), INDENT, target=target)
 
 
-def _supports(answer: Answer) -> list[Cell]:
-    return [
-        Cell(
-            words(support.text),
-            Content.styled(f"{number} ", f"bold {SOURCE_COLOURS[support.source]}"),
-            origin_of(support) + muted(f" {support.score:.2f}"),
-            pick_of(support, answer),
-        )
-        for number, hop in enumerate(answer.hops, 1)
-        for support in hop.chosen
-    ] or [
-        Cell(
-            muted("/why shows the nearest facts" if answer.nearest else "no fact bears on it"),
-            INDENT,
-        )
-    ]
+def _supports(answer: Answer, asked_on: date) -> list[Cell]:
+    def cell(support: Support, lead: Content, style: str = "") -> Cell:
+        note = origin_of(support) + muted(f" {support.score:.2f}")
+        details = details_of(support, asked_on)
+        return Cell(with_context(support, style), lead, note, target_of(support, answer), details)
+
+    if answer.answer is not None:
+        return [
+            cell(support, Content.styled(f"{number} ", f"bold {SOURCE_COLOURS[support.source]}"))
+            for number, hop in enumerate(answer.hops, 1)
+            for support in hop.chosen
+        ]
+    heading = Cell(muted("nearest facts" if answer.nearest else "no fact bears on it"), INDENT)
+    return [heading, *(cell(support, muted("≈ "), MUTED) for support in answer.nearest)]

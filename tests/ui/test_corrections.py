@@ -4,6 +4,7 @@ from contextlib import closing
 import pytest
 
 from chatbot.memory import database
+from chatbot.ui.command_syntax import command_in
 
 NOTES = "The shed is green. The safe code is zq7741. The gate is red."
 
@@ -59,8 +60,8 @@ async def test_help_and_exit_need_no_slash(screen, chat):
         await user.send("help")
         assert "Help" in user.lines[0]
         await user.press("escape")
-        assert user.app.command_in("Exit") == ("quit", "")
-        assert user.app.command_in(" exit") is user.app.command_in("exit code is 3") is None
+        assert command_in("Exit") == ("quit", "")
+        assert command_in(" exit") is command_in("exit code is 3") is None
 
 
 async def test_forgetting_asks_and_then_leaves_no_trace(screen, chat, home):

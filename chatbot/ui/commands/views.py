@@ -6,31 +6,32 @@ from chatbot.errors import ChatbotError
 from chatbot.scenarios import read_scenario
 from chatbot.ui import completion
 from chatbot.ui.browser import Browser
+from chatbot.ui.chat_page import chat_page_of
 from chatbot.ui.dialogs import Prompt
 from chatbot.ui.help import Help
 from chatbot.ui.inspector import Inspector
-from chatbot.ui.page import Page
+from chatbot.ui.page import Page, close_from, open_pages
 from chatbot.ui.player import Player
 from chatbot.ui.themes import THEMES, save_theme
 
 
 async def ask(page: Page, question: str) -> None:
     if question := question or await Prompt("Ask a question", "ask").ask() or "":
-        await page.app.chat_page.send(question, page.chat.send_question)
+        await chat_page_of(page.app).send(question, page.chat.send_question)
 
 
 async def why(page: Page, _: str) -> None:
     if not isinstance(page, Inspector):
-        answer = (page.pick and page.pick.answer) or await page.app.look(page.chat.why)
+        answer = (page.target and page.target.answer) or await page.app.read(page.chat.why)
         await page.app.push_screen(Inspector(page.chat, answer))
 
 
 async def facts(page: Page, words: str) -> None:
-    if words or not page.pick or not (number := page.pick.fact):
+    if words or not page.target or not (number := page.target.fact):
         await find(page, words)
         return
     fact = await asyncio.to_thread(page.chat.fact, number)
-    if fact.text != page.pick.text:
+    if fact.text != page.target.text:
         raise ChatbotError("that fact is no longer in the memory")
     if isinstance(page, Browser):
         await page.show_place_of(fact)
@@ -44,9 +45,9 @@ async def find(page: Page, words: str) -> None:
 
 
 async def copy(page: Page, _: str) -> None:
-    text = page.pick.text if page.pick else (await page.app.look(page.chat.why)).phrase
+    text = page.target.text if page.target else (await page.app.read(page.chat.why)).phrase
     page.app.copy_to_clipboard(text)
-    page.app.say("Copied." if page.pick else "Copied the latest answer.")
+    page.app.say("Copied." if page.target else "Copied the latest answer.")
 
 
 async def replay(page: Page, source: str) -> None:
@@ -54,7 +55,7 @@ async def replay(page: Page, source: str) -> None:
     prompt = Prompt("Replay a scenario", "open", placeholder=hint, suggest=completion.scenarios)
     if source := source or await prompt.ask() or "":
         scenario = await asyncio.to_thread(read_scenario, completion.path_of(source))
-        page.app.close_from(next((each for each in page.app.pages if isinstance(each, Player)), None))
+        close_from(next((each for each in open_pages(page.app) if isinstance(each, Player)), None))
         await page.app.push_screen(Player(page.app.chat, scenario))
 
 

@@ -12,8 +12,8 @@ from textual.message import Message
 
 from chatbot.answering.phrasing import counted
 from chatbot.errors import ChatbotError
-from chatbot.ui.jobs import Newest, run_soon
-from chatbot.ui.layout import muted, words
+from chatbot.ui.jobs import LatestOnly, run_soon
+from chatbot.ui.layout import literal, muted
 from chatbot.ui.text_box import Suggestions, TextBox
 from chatbot.ui.themes import MUTED, RULE
 
@@ -24,10 +24,10 @@ if TYPE_CHECKING:
 
 _NAMES = {"statement": "fact", "question": "question", "small talk": "small talk"}
 _COLOURS = {"statement": "primary", "question": "accent", "small talk": "text-muted"}
-_NARROWEST_CUT = 18
+_NARROWEST_SEGMENT = 18
 
 
-class CuttingBox(TextBox):
+class SegmentBox(TextBox):
     """Underlines each segment in the colour of its kind. The cuts follow the typing and never hold it up."""
 
     class Cut(Message):
@@ -43,7 +43,7 @@ class CuttingBox(TextBox):
         super().__init__(placeholder=placeholder, suggestions=suggestions)
         self.segments: Sequence[Segment] = ()
         self._cut = cut
-        self._recut = Newest(self._show_cuts)
+        self._recut = LatestOnly(self._show_cuts)
 
     def on_text_area_changed(self) -> None:
         run_soon(self, lambda: self._recut(self.text))
@@ -68,17 +68,17 @@ class CuttingBox(TextBox):
         self.post_message(self.Cut())
 
 
-def cuts_line(segments: Sequence[Segment], width: int) -> Content:
+def segments_line(segments: Sequence[Segment], width: int) -> Content:
     """Each segment with its kind or, where they do not fit, the number of each kind."""
     room = (width + 3) // len(segments) - 3
-    if room < _NARROWEST_CUT:
+    if room < _NARROWEST_SEGMENT:
         kinds = Counter(segment.kind for segment in segments).items()
         return muted(" · ").join(
             Content.styled(counted(number, _NAMES[kind].replace("small talk", "aside")), f"${_COLOURS[kind]}")
             for kind, number in kinds
         )
     cuts = [
-        Content.styled(f"{_NAMES[each.kind]} ", f"${_COLOURS[each.kind]}") + words(each.text, MUTED)
+        Content.styled(f"{_NAMES[each.kind]} ", f"${_COLOURS[each.kind]}") + literal(each.text, MUTED)
         for each in segments
     ]
     if sum(cut.cell_length + 3 for cut in cuts) - 3 > width:
