@@ -116,13 +116,11 @@ class Inspector(Page):
         return self.rows.target or Target(self.rows.answer.phrase, answer=self.rows.answer)
 
     def show_hints(self) -> None:
-        note = ["open"] * self.target.has_note
-        on_fact = (
-            (("Enter", "in memory"), *note, "edit", "forget")
-            if self.target.fact
-            else (("↑↓", "move"), "copy")
-        )
-        self.hint(("Esc", "back"), ("Space", "fewer" if self.rows.shows_all else "all candidates"), *on_fact)
+        always = ("Esc", "back"), ("Space", "fewer" if self.rows.shows_all else "all candidates")
+        if self.target.fact:
+            self.hint(*always, ("Enter", "in memory"), *["open"] * self.target.has_note, "edit", "forget")
+        else:
+            self.hint(*always, ("↑↓", "move"), "copy")
 
     def action_show_all(self) -> None:
         self.rows.shows_all = not self.rows.shows_all
