@@ -28,6 +28,10 @@ def html_as_markdown(html: str) -> tuple[str, str]:
         hidden.extract()
     for box in page.select("input[type=checkbox]"):
         box.replace_with("☑ " if box.has_attr("checked") else "☐ ")
+    # Markdown's marks would stay in the text inside a word. A paragraph in bold may be a heading.
+    for span in page.select("i, em, b, strong"):
+        if span.name in {"i", "em"} or span.previous_sibling or span.next_sibling:
+            span.name = "span"
     for table in page.select("table"):
         cells = table.select("tr:first-child > td")
         if table.select_one("table"):  # It lays out the page.

@@ -15,7 +15,7 @@ def shown(path):
 def test_a_web_page(tmp_path):
     (path := tmp_path / "saved.html").write_text(
         "<html><head><title>Café</title><style>p {}</style></head><body><h2>Hours</h2>"
-        "<p>Open <b>9</b>\nto 5, code *7k* &lt;b&gt; %%x%%<script>hidden()</script></p>"
+        "<p>O<i>pen</i> <b>9</b>\nto 5, code *7k* &lt;b&gt; %%x%%<script>hidden()</script></p>"
         "<ul><li>Menu<ul><li><input type=checkbox checked>soup</li></ul></li></ul>"
         "<table><tr><th>Item</th><th>Cost</th></tr><tr><td>tea</td><td>£2</td></tr></table></body></html>",
         "cp1252",
