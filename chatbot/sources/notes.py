@@ -60,7 +60,7 @@ def read_note(path: Path, encoding: str | None = None) -> Note:
         if suffix in DOCUMENTS:
             passages = [replace(passage, line=0) for passage in _read_document(path, text)]
         elif (messages := read_chat_log(text, file_date(path))) is not None:
-            passages = messages
+            return Note(encoding, tuple(messages), is_log=True)
         else:
             passages = _read_markdown(path, text) if suffix in MARKDOWN else _read_text(path, text)
     except ChatbotError as error:

@@ -41,6 +41,8 @@ class Passage:
 class Note:
     encoding: str
     passages: tuple[Passage, ...]
+    is_log: bool = False
+    """It is a chat log."""
 
 
 @dataclass(frozen=True, slots=True)
