@@ -41,7 +41,7 @@ class Comparison:
 COMPARISONS = {
     "peers": Comparison("story_peers.py", "--every 60", Panel("Conversations", "chatbot")),
     "story-scale": Comparison("story_scale.py DATA"),
-    "full-scan": Comparison("full_scan.py", "--questions 5 --facts 100"),
+    "small-models": Comparison("accuracy/small_models.py"),
     "segmenter": Comparison("segmenter.py DATA", "--split dev"),
     "knowledge": Comparison(
         "knowledge_accuracy.py DATA",

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from chatbot.memory.derived import SLOT_BYTES
 from chatbot.results import Fact
 from chatbot.text.unwrapping import unwrap
 
@@ -75,7 +74,9 @@ class Models:
 
     def derive(self, facts: Sequence[Fact]) -> bytes:
         """A slot of `memory.derived` for each fact."""
-        return bytes(SLOT_BYTES * len(facts))
+        from chatbot.story.slots import derive
+
+        return derive(facts)
 
     def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange]) -> Verdict:
         with self._answerer_lock:

@@ -4,56 +4,62 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
 from chatbot.answering.proposal import Proposal
 from chatbot.errors import loading
 from chatbot.locations import CHECKPOINTS
 
 CALIBRATION = "calibration.json"
-Weights = Mapping[str, Mapping[str, float]]
+REGRESSIONS = ("story", "contested", "knowledge")
 
 
-def _log_odds(chance: float) -> float:
+def log_odds(chance: float) -> float:
     chance = min(max(chance, 1e-3), 1 - 1e-3)
     return math.log(chance / (1 - chance))
 
 
-def story_signals(story: Proposal, knowledge: Proposal) -> dict[str, float]:
-    """What the chance that the story's answer is right is a logistic function of."""
-    passed_over = (fact.score for fact in story.hops[-1].candidates if fact not in story.supports)
+def logistic(weights: Mapping[str, float], signals: Mapping[str, float]) -> float:
+    return (1 + math.tanh(sum(weights.get(name, 0) * value for name, value in signals.items()) / 2)) / 2
+
+
+def contested_signals(story: Proposal, knowledge: Proposal) -> dict[str, float]:
+    """A pack's answer counts against the story's only as far as the story is in doubt."""
     return {
-        "constant": 1.0,
-        "reader": _log_odds(story.confidence),
-        "first support": _log_odds(story.supports[0].score),
-        "weakest support": _log_odds(min(fact.score for fact in story.supports)),
-        "runner-up": max(passed_over, default=0.0),
-        "length": math.log(len(story.supports[0].text.split()) / 10),  # prose is harder than notes
-        # A pack's answer counts against the story's only as far as the story is in doubt.
-        "knowledge": knowledge.confidence * (1 - story.confidence * story.supports[0].score),
+        "own": log_odds(story.confidence),
+        "knowledge": knowledge.confidence * (1 - story.confidence) ** 0.5,
     }
 
 
 def knowledge_signals(story: Proposal, knowledge: Proposal) -> dict[str, float]:
-    """The same for a pack's answer, which is suspect when the question is about something in the memory."""
-    nearest = story.hops[0].candidates[0].score if story.hops else 0.0
-    return {"own": _log_odds(knowledge.confidence), "nearest fact": nearest}
-
-
-def _calibrated(proposal: Proposal, signals: Mapping[str, float], weights: Weights) -> Proposal:
-    odds = sum(weights[proposal.source][name] * value for name, value in signals.items())
-    return replace(proposal, confidence=1 / (1 + math.exp(-odds)))
+    """A pack's answer is suspect when the question is about something in the memory."""
+    nearest = story.hops[0].candidates[0].score if story.hops and story.hops[0].candidates else 0.0
+    return {"own": log_odds(knowledge.confidence), "nearest fact": nearest}
 
 
 class Calibration:
-    def __init__(self) -> None:
-        with loading(CHECKPOINTS / "ensemble" / CALIBRATION) as path:
+    def __init__(self, folder: Path = CHECKPOINTS / "ensemble") -> None:
+        with loading(folder / CALIBRATION) as path:
             found = json.loads(path.read_bytes())
-            self._weights: Weights = {source: dict(found[source]) for source in ("story", "knowledge")}
+            self._weights: dict[str, dict[str, float]] = {name: dict(found[name]) for name in REGRESSIONS}
+
+    def story(self, signals: Mapping[str, float]) -> float:
+        return logistic(self._weights["story"], signals)
 
     def apply(self, told: Proposal, known: Proposal) -> tuple[Proposal, Proposal]:
-        story, knowledge = told, known
-        if told.supports:
-            story = _calibrated(told, story_signals(told, known), self._weights)
-        if known.answer is not None:
-            knowledge = _calibrated(known, knowledge_signals(told, known), self._weights)
-        return story, knowledge
+        """Each network's proposal, in the light of the other's."""
+        if known.answer is None:
+            return told, known
+        story = (
+            logistic(self._weights["contested"], contested_signals(told, known))
+            if told.supports
+            else told.confidence
+        )
+        knowledge = logistic(self._weights["knowledge"], knowledge_signals(told, known))
+        return replace(told, confidence=story), replace(known, confidence=knowledge)
+
+
+@cache
+def shipped_calibration() -> Calibration:
+    return Calibration()

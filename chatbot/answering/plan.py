@@ -1,10 +1,11 @@
 """What a question asks for, as the tagger reads it. data/FORMAT.md describes each plan."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from chatbot.dates.calendar import resolve_asked
+from chatbot.dates.mentions import likelier
 from chatbot.dates.periods import Period
 from chatbot.segmenter.tagger import shipped_tagger
 
@@ -21,6 +22,7 @@ class Plan:
     period: Period | None = None
     looks_back: bool = False
     subjects: tuple[str, ...] = ()
+    period_words: str = ""
 
     @property
     def kind(self) -> str:
@@ -38,19 +40,21 @@ class Plan:
         return self.chance(*GATHERED, "about") > 0.3
 
 
+def when_was(event: str) -> str:
+    """The question that dates one of two events."""
+    return f"When was {event}?"
+
+
 def plan_of(question: str, today: date) -> Plan:
     spans, chances = shipped_tagger().question(question)
-    periods = [
-        (period, tag == "past")
-        for start, end, tag in spans
-        if tag != "subject"
-        and (period := resolve_asked(question[start:end], today, "past" if tag == "past" else "coming"))
-    ]
-    # "In March than in April" names two; the facts of both are wanted.
-    whole = periods[0][0] if periods else None
-    if len(periods) > 1:
-        whole = Period(min(each.first for each, _ in periods), max(each.last for each, _ in periods))
-    subjects = tuple(question[start:end] for start, end, tag in spans if tag == "subject")
-    return Plan(
-        dict(zip(PLANS, chances.tolist(), strict=True)), whole, any(back for _, back in periods), subjects
-    )
+    subjects = tuple(question[span.start : span.end] for span in spans if span.tag == "subject")
+    plan = Plan(dict(zip(PLANS, chances.tolist(), strict=True)), subjects=subjects)
+    for span in (span for span in spans if span.tag != "subject"):
+        words = question[span.start : span.end]
+        past, coming = resolve_asked(words, today, "past"), resolve_asked(words, today, "coming")
+        if period := likelier(past, coming, today, span.pastness):
+            # "In March than in April" names two; the facts of both are wanted.
+            if other := plan.period:
+                period = Period(min(period.first, other.first), max(period.last, other.last))
+            plan = replace(plan, period=period, looks_back=span.pastness > 0, period_words=words)
+    return plan

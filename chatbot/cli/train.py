@@ -27,6 +27,7 @@ _NEEDED = {
     "vectors": f"{_EVERYDAY} {_WORDINGS} qamr/dev.tsv.gz",
     "ensemble": f"{_SQUAD} {_TALES}",
 }
+_NEEDED["ranker"] = _NEEDED["story"]
 
 
 def _complete_folder(ctx: click.Context, _: click.Parameter, data: Path) -> Path:
@@ -69,19 +70,12 @@ def train() -> None:
 @train.command()
 @data_option
 @out_option("story")
-@seed_option
-@click.option("--steps", default=8000, show_default=True, help="Train until this many are done in all.")
-@click.option(
-    "--cooling", default=4000, show_default=True, help="The rate falls to zero over the last so many."
-)
-@click.option("--rate", default=3e-4, show_default=True)
-@click.option("--workers", default=2, type=click.IntRange(1), show_default=True, help="Cores to use.")
-def story(data: Path, out: Path, seed: int, steps: int, cooling: int, rate: float, workers: int) -> None:
+def story(data: Path, out: Path) -> None:
     """Train the story MemNN, then export it."""
     from chatbot.training.story.export import export_story
-    from chatbot.training.story.train import Plan, train_story
+    from chatbot.training.story.train import train_story
 
-    train_story(data, out, Plan(steps, cooling, rate, seed, workers))
+    train_story(data, out)
     export_story(data, out)
 
 
@@ -121,6 +115,16 @@ def segmenter(data: Path, out: Path, seed: int, steps: int | None) -> None:
 
 
 @train.command()
+@data_option
+@out_option("ranker")
+def ranker(data: Path, out: Path) -> None:
+    """Fit the ranker of candidates and the scorer of revisions."""
+    from chatbot.training.ranker.train import train_ranker
+
+    train_ranker(data, out)
+
+
+@train.command()
 @out_option("tagger")
 def tagger(out: Path) -> None:
     """Train the tagger of dates and plans."""
@@ -143,12 +147,11 @@ def vectors(data: Path, out: Path, seed: int) -> None:
 @train.command()
 @data_option
 @out_option("ensemble")
-@seed_option
-def ensemble(data: Path, out: Path, seed: int) -> None:
+def ensemble(data: Path, out: Path) -> None:
     """Calibrate the two shipped networks against each other."""
     from chatbot.training.calibration import train_calibration
 
-    train_calibration(data, out, seed)
+    train_calibration(data, out)
 
 
 @train.command()

@@ -1,5 +1,6 @@
 """The dates that a fact mentions, fixed for good by the day on which it was told."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -8,6 +9,8 @@ from chatbot.dates.calendar import resolve, resolve_routine
 from chatbot.dates.periods import Period, Routine
 from chatbot.results import Fact
 from chatbot.segmenter.tagger import Span, Tag, shipped_tagger
+
+_NEARNESS = 1.5
 
 
 @dataclass(frozen=True)
@@ -27,11 +30,22 @@ class Mention:
         return max(self.when.first, period.first) if self.when and holds else None
 
 
+def likelier(past: Period | None, coming: Period | None, today: date, pastness: float) -> Period | None:
+    """Weighs the tagger's tense against distance: people mostly speak of days that are near."""
+    if not past or not coming:
+        return past or coming
+    back, ahead = (2 + max((each.first - today).days, (today - each.last).days, 0) for each in (past, coming))
+    return past if pastness + _NEARNESS * math.log(ahead / back) > 0 else coming
+
+
 def _mention(fact: Fact, span: Span) -> Mention:
-    words = fact.text[span.start : span.end]
+    words, told = fact.text[span.start : span.end], fact.told.date()
     if span.tag == "routine":
-        return Mention(*span, resolve_routine(words))
-    return Mention(*span, resolve(words, fact.told.date(), "past" if span.tag == "past" else "coming"))
+        return Mention(span.start, span.end, span.tag, resolve_routine(words))
+    past, coming = resolve(words, told, "past"), resolve(words, told, "coming")
+    when = likelier(past, coming, told, span.pastness)
+    tag = span.tag if span.tag == "void" or past == coming else "past" if when == past else "coming"
+    return Mention(span.start, span.end, tag, when)
 
 
 def mentions_of(facts: Sequence[Fact]) -> list[tuple[Mention, ...]]:

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Collection
 from datetime import datetime
 
-from chatbot.memory import rows
+from chatbot.memory import derived, rows
 from chatbot.memory.clock import system_clock
 from chatbot.memory.rows import Position
 from chatbot.results import Fact
@@ -64,35 +64,43 @@ class WordIndex:
             before = [*before, (own, refers)][-_REFERENT_REACH:]
         return sorted(postings)
 
-    def _ids(self, query: str, *arguments: int) -> list[int]:
+    def _ids(self, query: str, *arguments: int) -> list[Position]:
         return [fact for (fact,) in self._db.execute(query, arguments)]
 
-    def preceding(self, fact: int, limit: int) -> list[int]:
+    def preceding(self, fact: int, limit: int) -> list[Position]:
         return self._ids("SELECT id FROM facts WHERE id < ? ORDER BY id DESC LIMIT ?", fact, limit)
 
-    def following(self, fact: int, limit: int) -> list[int]:
+    def following(self, fact: int, limit: int) -> list[Position]:
         return self._ids("SELECT id FROM facts WHERE id > ? ORDER BY id LIMIT ?", fact, limit)
 
-    def holding(self, term: int, limit: int, before: int = NEWEST) -> list[int]:
+    def holding(self, term: int, limit: int, before: int = NEWEST) -> list[Position]:
         """Newest first."""
         query = "SELECT fact FROM postings WHERE term = ? AND fact < ? ORDER BY fact DESC LIMIT ?"
         return self._ids(query, term, before, limit)
 
-    def holding_after(self, term: int, limit: int, after: int = 0) -> list[int]:
+    def holding_after(self, term: int, limit: int, after: int = 0) -> list[Position]:
         """Oldest first."""
         query = "SELECT fact FROM postings WHERE term = ? AND fact > ? ORDER BY fact LIMIT ?"
         return self._ids(query, term, after, limit)
 
-    def holding_both(self, rarer: int, other: int, limit: int) -> list[int]:
+    def holding_both(self, rarer: int, other: int, limit: int) -> list[Position]:
         """Newest first, among the newest few thousand facts that hold the rarer term."""
         query = """SELECT fact FROM (SELECT fact FROM postings WHERE term = ? ORDER BY fact DESC LIMIT ?) AS a
             WHERE EXISTS (SELECT 1 FROM postings WHERE term = ? AND fact = a.fact) LIMIT ?"""
         return self._ids(query, rarer, _PAIR_REACH, other, limit)
 
-    def adjoining(self, facts: Collection[int]) -> set[int]:
-        """Those of the facts that were told right after another of them."""
-        return {fact for fact in facts for before in self.preceding(fact, 1) if before in facts}
+    def positions(self, numbers: Collection[int]) -> list[Position]:
+        """Of the facts with those ids, in the same order."""
+        query = f"SELECT number, place FROM entries WHERE number IN ({','.join('?' * len(numbers))})"
+        found = dict(self._db.execute(query, tuple(numbers)))
+        return [found[number] for number in numbers if number in found]
 
-    def texts(self, facts: Collection[int]) -> dict[int, str]:
+    def slots(self, first_block: int) -> bytes:
+        return derived.blocks(self._db, first_block)
+
+    def slots_generation(self) -> int:
+        return derived.generation(self._db)
+
+    def texts(self, facts: Collection[Position]) -> dict[Position, str]:
         query = f"SELECT id, text FROM facts WHERE id IN ({','.join('?' * len(facts))})"
         return dict(self._db.execute(query, tuple(facts)))

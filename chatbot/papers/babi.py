@@ -35,7 +35,7 @@ def fetch(folder: Path) -> Path:
         desc=f"Downloading {ARCHIVE.address}", unit="B", unit_scale=True, leave=False, delay=0.5
     ) as bar:
 
-        def advance(_: str, done: int, total: int) -> None:
+        def advance(done: int, total: int) -> None:
             bar.total = total
             bar.update(done - bar.n)
 

@@ -8,7 +8,17 @@ from pathlib import Path
 from chatbot.locations import CHECKPOINTS
 
 # The starter pack carries a checksum of its own, as every pack does.
-SHIPPED = ("ensemble", "knowledge", "memn2n", "memnn-2014", "segmenter", "story", "vectors")
+SHIPPED = (
+    "ensemble",
+    "knowledge",
+    "memn2n",
+    "memnn-2014",
+    "ranker",
+    "segmenter",
+    "story",
+    "tagger",
+    "vectors",
+)
 # Cards, and what only training reads.
 _UNCHECKED = ("*.md", "*.toml", "*.jsonl", "*.part", "adapter.*", "progress.*", ".*")
 _BLOCK = 1 << 18

@@ -50,6 +50,15 @@ class Vectors(SubwordTable):
         total: Floats = self.rows(self.pieces(text)).sum(axis=0)
         return total / (np.linalg.norm(total) + np.float32(1e-9))
 
+    def embed_all(self, texts: Sequence[str]) -> Floats:
+        """Like `embed`, a row for each text."""
+        found = [each.ids for each in self.tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+        totals = np.zeros((len(found), self._table.shape[1]), np.float32)
+        for total, pieces in zip(totals, found, strict=True):
+            np.dot(self._scales[pieces], self._table[pieces].astype(np.float32), out=total)
+        totals /= np.linalg.norm(totals, axis=1, keepdims=True) + np.float32(1e-9)
+        return totals
+
 
 @cache
 def shipped_vectors() -> Vectors:

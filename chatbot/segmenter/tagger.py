@@ -32,6 +32,7 @@ class Span(NamedTuple):
     start: int
     end: int
     tag: Tag
+    pastness: float  # the log odds of "past" against "coming"
 
 
 def _spans(text: str, tokens: Sequence[str], scores: NDArray[np.float32]) -> Iterator[Span]:
@@ -46,9 +47,8 @@ def _spans(text: str, tokens: Sequence[str], scores: NDArray[np.float32]) -> Ite
         elif stop == len(tokens) or not inside[stop] or scores[stop, 0] > 0:
             words = text[starts[first] : starts[stop]].rstrip(_EDGE_MARKS + " ")
             start = starts[first] + len(words) - len(words.lstrip(_EDGE_MARKS))
-            yield Span(
-                start, starts[first] + len(words), TAGS[scores[first:stop, 2:FIRST_PLAN].sum(0).argmax()]
-            )
+            tags = scores[first:stop, 2:FIRST_PLAN].mean(0)
+            yield Span(start, starts[first] + len(words), TAGS[tags.argmax()], float(tags[0] - tags[1]))
             first = stop
 
 

@@ -24,7 +24,7 @@ class Scores:
 class Encoder:
     def __init__(self, folder: Path) -> None:
         with loading(folder / "model.onnx") as path:
-            self._graph = open_graph(path)
+            self._graph = open_graph(path, is_large=True)
             self.kinds: list[str] = json.loads(self._graph.get_modelmeta().custom_metadata_map["kinds"])
         self._words = SubwordTable(folder, "words.npy", "word-scales.npy")
         self.layout = Layout(self._words.tokenizer)
@@ -32,7 +32,7 @@ class Encoder:
     def score(self, passage: Passage) -> Scores:
         inputs: dict[str, NDArray[np.generic]] = {
             "words": self._words.rows(passage.ids),
-            "features": passage.features,
+            "features": passage.features[:, : self._graph.get_inputs()[1].shape[2]],
             "members": passage.membership(),
         }
         facts, more, kinds, edges = self._graph.run(None, {name: each[None] for name, each in inputs.items()})

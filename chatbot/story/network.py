@@ -1,74 +1,128 @@
-"""The story MemNN at run time: hop over the memory until the model stops, then read the chosen facts."""
+"""The story MemNN at run time. It plans a question, and answers it from the user's facts or by the clock."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from chatbot.answering import agenda, dating
+from chatbot.answering.arithmetic import calculate
+from chatbot.answering.calibration import shipped_calibration
+from chatbot.answering.lookup import Finding, Lookup
+from chatbot.answering.phrasing import counted
+from chatbot.answering.plan import PAIRED, PLANS, Plan, plan_of, when_was
 from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
+from chatbot.dates.periods import Period
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
-from chatbot.memory.rows import Position
-from chatbot.runtime.vectors import shipped_vectors
-from chatbot.story.candidates import Finder
 from chatbot.story.encoder import Encoder
 from chatbot.story.follow_ups import earlier_text
-from chatbot.story.reader import likely_spans, read
+from chatbot.story.ranking.retrievers import Query
+from chatbot.story.view import View
 
-MOST_HOPS = 5
-MOST_SUPPORTS = 10
-# A hop takes every fact that is likelier than not; failing that, its best one if that is worth reading.
-_LIKELY, _WORTH_READING = 0.5, 0.1
-_WORTH_ANOTHER_HOP, _WORTH_ADDING = 0.15, 0.12
+_SURE = 0.5
+_FEW_FACTS = 40
+_ASKS_WHEN = Plan({kind: float(kind == "when") for kind in PLANS})
 
 
 class StoryNetwork:
     def __init__(self, folder: Path = CHECKPOINTS / "story") -> None:
-        self._encoder = Encoder(folder)
-        self._finder = Finder(shipped_vectors(), self._encoder.layout.size)
+        self.encoder = Encoder(folder)
 
     def propose(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Proposal:
-        context = earlier_text(question, earlier)
-        hops, facts, glimpsed = self._hops(question, context, memory)
-        if not facts:
-            return Proposal("story", hops=hops)
-        passage = self._encoder.layout.passage(question, context, memory, facts, None)
-        reading = read(passage, self._encoder.score(passage), self._encoder.kinds, glimpsed)
-        confidence = reading.known * reading.chance
-        if reading.kind == "bridge":
-            return Proposal("story", None, confidence, hops, bridge=reading.text)
-        return Proposal("story", reading.text or None, confidence, hops)
+        view = View(memory)
+        query = Query(question, plan_of(question, view.today), earlier_text(question, earlier))
+        plan, proposal = query.plan, None
+        if plan.kind == "arithmetic" and (sum_ := calculate(question)):
+            proposal = Proposal("built-in", sum_[0], plan.chance(plan.kind), working=sum_[1])
+        elif plan.chance(*PAIRED) > 0.3 and len(plan.subjects) == 2:
+            proposal = self._compare(view, query)
+        elif plan.kind in ("agenda", "told") and plan.period:
+            proposal = self._of_period(view, query, plan.period)
+        elif plan.kind == "about" and plan.subjects:
+            proposal = self._about(view, query)
+        return proposal or self._or_by_the_clock(view, query, self._find(view, query).proposal)
 
-    def _hops(
-        self, question: str, context: str, memory: WordIndex
-    ) -> tuple[tuple[Hop, ...], dict[int, str], dict[str, float]]:
-        """The hops, their facts by position, and the likely answers of the last hop that chose a fact."""
-        hops: list[Hop] = []
-        glimpsed: dict[str, float] = {}
-        chain: list[list[int]] = []
-        wanted = 1.0  # the chance that the chain lacks a fact
-        while len(hops) < MOST_HOPS:
-            taken = {fact for hop in chain for fact in hop}
-            facts = self._finder.find(memory, f"{context} {question}", chain)
-            if len(facts) == len(taken) or len(taken) == MOST_SUPPORTS:
-                break
-            passage = self._encoder.layout.passage(question, context, memory, facts, chain)
-            scores = self._encoder.score(passage)
-            found = memory.facts([Position(fact) for fact in passage.facts])
-            positions = {fact.id: position for position, fact in found.items()}
-            weighed = zip(passage.facts, scores.facts.tolist(), strict=True)
-            ranked = sorted(
-                (Support.of(found[Position(at)], score) for at, score in weighed if at not in taken),
-                key=lambda each: -each.score,
+    def _find(self, view: View, query: Query) -> Finding:
+        found = Lookup(self.encoder, view, query).finding()
+        if not found.signals:
+            return found
+        return replace(
+            found, proposal=replace(found.proposal, confidence=shipped_calibration().story(found.signals))
+        )
+
+    def _compare(self, view: View, query: Query) -> Proposal | None:
+        """Dates each of two events on its own."""
+        found = [self._find(view, Query(when_was(event), _ASKS_WHEN)) for event in query.plan.subjects]
+        periods = [each.dated and each.dated.period(view.today) for each in found]
+        hops = tuple(hop for each in found for hop in each.proposal.hops)
+        one, other = periods
+        kind = query.plan.best_of(PAIRED)
+        if not one or not other or one.overlaps(other) and kind != "between":
+            return Proposal("story", hops=hops)
+        if kind == "between":
+            result = dating.time_between(one, other, query.text, "")
+            answer, working = result.answer, result.working
+        else:
+            answer = query.plan.subjects[(one.first > other.first) == (kind == "first")]
+            working = f"{one.text()}, against {other.text()}"
+        confidence = min(each.proposal.confidence for each in found) * (one != other)
+        return Proposal("story", answer, confidence, hops, working=working)
+
+    def _of_period(self, view: View, query: Query, period: Period) -> Proposal | None:
+        plan = query.plan
+        looks_back = plan.looks_back and period.first <= view.today or period.last < view.today
+        facts = (
+            agenda.told_in(view, period)
+            if plan.kind == "told"
+            else agenda.in_period(view, period, looks_back)
+        )
+        if len(facts) < 2:  # what one fact says is better than a count of one
+            found = self._find(view, query).proposal
+            shown = {each.id for each in found.supports}
+            if found.answer and found.confidence >= _SURE and shown == {each.id for each in facts}:
+                return found
+            if not facts and abs(period.first - view.today).days > 366:
+                return found
+        return _set_of(
+            facts,
+            plan.chance("agenda", "told"),
+            f"{'told' if plan.kind == 'told' else 'dated'} {period.text()}",
+        )
+
+    def _about(self, view: View, query: Query) -> Proposal | None:
+        facts = agenda.naming(view, query.plan.subjects[0])
+        if len(facts) < _FEW_FACTS:  # the hop adds those that do not name the subject
+            trail = Lookup(self.encoder, view, query).trail
+            facts += [fact for fact in trail.facts if trail.scores[fact] > _SURE]
+        return _set_of(agenda.history(view, facts), query.plan.chance("about"), None) if facts else None
+
+    def _or_by_the_clock(self, view: View, query: Query, found: Proposal) -> Proposal:
+        """What the user said today comes before the clock."""
+        plan, today = query.plan, Period.day(view.today)
+        is_sure = found.answer is not None and found.confidence >= _SURE
+        if is_sure and all(each.told and each.told.date() == view.today for each in found.supports):
+            return found
+        if plan.kind in ("today", "time"):
+            answer = (
+                (plan.period or today).text(with_weekday=True)
+                if plan.kind == "today"
+                else f"{view.index.now:%H:%M}"
             )
-            room = MOST_SUPPORTS - len(taken)
-            likely = [fact for fact in ranked if fact.score > _LIKELY][:room]
-            chosen = likely or [fact for fact in ranked[:1] if fact.score > _WORTH_READING]
-            # Later hops learned mostly where there was more to find, so doubt about that counts too.
-            chosen = [fact for fact in chosen if not hops or fact.score * wanted > _WORTH_ADDING]
-            hops.append(Hop(tuple(ranked), tuple(chosen)))
-            chain.append([positions[fact.id] for fact in chosen])
-            if chosen:
-                glimpsed = likely_spans(passage, scores.edges, taken | {*chain[-1]})
-            wanted = max([scores.more, *(fact.score for fact in ranked[len(chosen) :])])
-            if not chosen or wanted < _WORTH_ANOTHER_HOP:
-                break
-        return tuple(hops), memory.texts([fact for hop in chain for fact in hop]), glimpsed
+            return Proposal("built-in", answer, plan.chance(plan.kind))
+        if (
+            plan.kind == "since"
+            and plan.period
+            and not is_sure
+            and query.text.rstrip(" ?.").endswith(plan.period_words)
+        ):
+            result = dating.time_between(today, plan.period, query.text, "")
+            return Proposal("built-in", result.answer, plan.chance("since"), working=result.working)
+        return found
+
+
+def _set_of(facts: list[Support], confidence: float, working: str | None) -> Proposal:
+    shown = tuple(facts[: agenda.MOST_SHOWN])
+    heading = counted(len(shown), "fact") + ", and more that are not shown" * (len(facts) > len(shown))
+    return Proposal(
+        "story", heading if shown else "nothing", confidence, (Hop(shown, shown),), working=working
+    )

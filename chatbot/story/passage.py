@@ -9,9 +9,23 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from chatbot.memory.index import WordIndex
-from chatbot.story.marks import EARLIER, FEATURE_COUNT, LATER_QUESTION, QUESTION, READ_QUESTION, ROLE, Marks
+from chatbot.memory.rows import Position
+from chatbot.story.features import (
+    EARLIER,
+    FEATURE_COUNT,
+    LATER_QUESTION,
+    QUESTION,
+    READ_QUESTION,
+    ROLE,
+    MatchFeatures,
+    date_feature,
+    period_feature,
+    rank_feature,
+)
+from chatbot.story.ranking.retrievers import Chain, Query
+from chatbot.story.slots import with_context
 from chatbot.story.tokens import tokenise
+from chatbot.story.view import View
 
 MOST_TOKENS = 512
 MOST_FACT_TOKENS = 160
@@ -23,13 +37,14 @@ _COMPOUND = re.compile(r"\w+(?:(?:[-.@]|(?<=\d)[:,/](?=\d))\w+)*")  # off-white,
 
 @dataclass(frozen=True)
 class Passage:
-    """`facts` are ids in the order told; `owner` gives each token's place in it, or -1."""
+    """`facts` run from old to new, and `texts` has each with its context;
+    `owner` gives each token's place in it, or -1."""
 
     ids: NDArray[np.int64]  # (tokens,)
     features: NDArray[np.int64]  # (tokens, FEATURE_COUNT)
     owner: NDArray[np.int64]  # (tokens,)
     offsets: Sequence[tuple[int, int]]
-    facts: Sequence[int]
+    facts: Sequence[Position]
     texts: Sequence[str]
 
     def membership(self) -> NDArray[np.bool_]:
@@ -63,24 +78,21 @@ class Layout:
         return min(len(self.tokens(text).ids), MOST_FACT_TOKENS)
 
     def passage(
-        self,
-        question: str,
-        earlier: str,
-        memory: WordIndex,
-        facts: Mapping[int, str],
-        chain: Sequence[Sequence[int]] | None,
+        self, view: View, query: Query, window: Mapping[Position, float], chain: Chain | None
     ) -> Passage:
         """A hop's input, with the facts of `chain` marked; or, where that is None, the reader's."""
-        asked = self.tokens(question.rstrip(" ?.!") + "?").around((), MOST_QUESTION_TOKENS)
-        before = self.tokens(earlier).around((), MOST_QUESTION_TOKENS) if earlier else None
+        asked = self.tokens(query.text.rstrip(" ?.!") + "?").around((), MOST_QUESTION_TOKENS)
+        before = self.tokens(query.earlier).around((), MOST_QUESTION_TOKENS) if query.earlier else None
         wanted = {**(before.spellings if before else {}), **asked.spellings}
-        order = sorted(facts)
+        order = sorted(window, key=view.age)
+        texts = [with_context(view.fact(fact)) for fact in order]
         room = MOST_TOKENS - 4 - len(asked.ids) - (len(before.ids) if before else 0)
         limit = MOST_FACT_TOKENS
-        while sum(min(self.size(text), limit) for text in facts.values()) > room:
+        while sum(min(self.size(text), limit) for text in texts) > room:
             limit = limit * 3 // 4
-        shown = {fact: self.tokens(facts[fact]).around(wanted, limit) for fact in order}
-        marks, adjoining = Marks(wanted, asked, shown, chain), memory.adjoining(facts)
+        shown = [self.tokens(text).around(wanted, limit) for text in texts]
+        hops = None if chain is None else [[order.index(fact) for fact in hop] for hop in chain]
+        matches = MatchFeatures(wanted, asked, dict(enumerate(shown)), hops)
 
         role = READ_QUESTION if chain is None else LATER_QUESTION if chain else QUESTION
         blank = (ROLE + role, *[0] * (FEATURE_COUNT - 1))
@@ -88,19 +100,29 @@ class Layout:
         for part, part_role in ((before, EARLIER), (asked, role)):
             if part:
                 ids += part.ids
-                rows += [(ROLE + part_role, *marks.of_question(term)) for term in part.terms]
+                rows += [(ROLE + part_role, *matches.of_question(term)) for term in part.terms]
         ids, rows = [*ids, CLOSE, CLOSE], [*rows, blank, blank]
         owner, offsets = [-1] * len(ids), [(0, 0)] * len(ids)
-        for place, fact in enumerate(order):
-            ids += shown[fact].ids
-            rows += marks.of_fact(fact, fact in adjoining)
-            owner += [place] * len(shown[fact].ids)
-            offsets += shown[fact].offsets
+        chained = set(order) if chain is None else {fact for hop in chain for fact in hop}
+        for place, (fact, tokens, mentions) in enumerate(
+            zip(order, shown, view.mentions(order), strict=True)
+        ):
+            adjacent = place > 0 and view.index.preceding(fact, 1) == [order[place - 1]]
+            rank = 0 if fact in chained else rank_feature(window[fact])
+            period = period_feature(query.plan.period, view.fact(fact), mentions)
+            shift = len(texts[place]) - len(view.fact(fact).text)
+            ids += tokens.ids
+            rows += [
+                (*row, rank, period, date_feature(mentions, start - shift, view.today) if end else 0)
+                for row, (start, end) in zip(matches.of_fact(place, adjacent), tokens.offsets, strict=True)
+            ]
+            owner += [place] * len(tokens.ids)
+            offsets += tokens.offsets
         return Passage(
             np.array([*ids, CLOSE], np.int64),
             np.array([*rows, blank], np.int64),
             np.array([*owner, -1], np.int64),
             [*offsets, (0, 0)],
             order,
-            [facts[fact] for fact in order],
+            texts,
         )

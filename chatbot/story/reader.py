@@ -1,35 +1,46 @@
-"""Turns the reader's scores into an answer, copied from the facts exactly as they were typed."""
+"""Reads the chosen facts: what kind of answer they give, and which of their words it is made of."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from chatbot.memory.rows import Position
 from chatbot.runtime.vectors import Floats
-from chatbot.story.encoder import Scores
+from chatbot.story.encoder import Encoder
 from chatbot.story.passage import Passage
+from chatbot.story.ranking.retrievers import Query
+from chatbot.story.slots import with_context
+from chatbot.story.view import View
 
 _LONGEST_SPAN = 40
 _SPANS_WEIGHED = 20
 _HOP_SAY = 0.4
 _SPARE_WORDS, _WORD_COST = 4, 0.08
+_TOKENS_AT_ONCE, _FACTS_AT_ONCE = 440, 14
+
+
+class Span(NamedTuple):
+    """Words exactly as they were typed. The offsets are into the fact with its context."""
+
+    fact: Position
+    start: int
+    end: int
+    text: str
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The likeliest answer other than "unknown", even where that is likelier still."""
-
-    kind: str
-    text: str
-    known: float  # the chance that the facts answer the question at all
-    chance: float  # and that, if so, this is the answer
+    kinds: Mapping[str, float]
+    spans: Mapping[Span, float]
+    items: Mapping[Span, float]  # each fact's likeliest item and all that are likely, with their chances
 
 
-def _text(passage: Passage, first: int, last: int) -> str:
-    return passage.texts[int(passage.owner[first])][
-        passage.offsets[first][0] : passage.offsets[last][1]
-    ].strip()
+def _span(passage: Passage, first: int, last: int) -> Span:
+    place, start, end = int(passage.owner[first]), passage.offsets[first][0], passage.offsets[last][1]
+    return Span(passage.facts[place], start, end, passage.texts[place][start:end].strip())
 
 
 def _span_scores(passage: Passage, starts: Floats, ends: Floats) -> Floats:
@@ -41,9 +52,9 @@ def _span_scores(passage: Passage, starts: Floats, ends: Floats) -> Floats:
     return np.where(allowed & (length >= 0) & (length < _LONGEST_SPAN), starts[:, None] + ends, -np.inf)
 
 
-def likely_spans(passage: Passage, edges: Floats, facts: Collection[int]) -> dict[str, float]:
+def likely_spans(passage: Passage, edges: Floats, facts: Collection[Position]) -> dict[Span, float]:
     """The chances of the likeliest answers that lie in the given facts."""
-    found: dict[str, float] = defaultdict(float)
+    found: dict[Span, float] = defaultdict(float)
     scores = _span_scores(passage, edges[:, 0], edges[:, 1])
     if np.isfinite(scores.max()):
         chances = np.exp(scores - scores.max())
@@ -51,21 +62,18 @@ def likely_spans(passage: Passage, edges: Floats, facts: Collection[int]) -> dic
         for at in np.argpartition(-chances, _SPANS_WEIGHED, axis=None)[:_SPANS_WEIGHED].tolist():
             first, last = divmod(at, len(edges))
             if chances[first, last] and passage.facts[passage.owner[first]] in facts:
-                found[_text(passage, first, last)] += float(chances[first, last])
+                found[_span(passage, first, last)] += float(chances[first, last])
     return found
 
 
-def _span(chances: Mapping[str, float]) -> tuple[str, float]:
+def best_span(spans: Mapping[Span, float]) -> tuple[Span, float]:
     """The likeliest answer, with the edges most likely to leave none of it out: "MHC class I", not "MHC"."""
-    if not chances:
-        return "", 0.0
-    core = max(chances, key=chances.__getitem__)
+    chances: dict[str, float] = defaultdict(float)
+    for span, chance in spans.items():
+        chances[span.text] += chance
+    core = max(chances, key=chances.__getitem__).lower()
     # The same answer with a word more or less, or mentioned twice, is no rival.
-    forms = {
-        text: chance
-        for text, chance in chances.items()
-        if text.lower() in core.lower() or core.lower() in text.lower()
-    }
+    forms = {text: chance for text, chance in chances.items() if text.lower() in core or core in text.lower()}
     total = sum(forms.values())
 
     def worth(answer: str) -> tuple[float, float]:
@@ -77,39 +85,42 @@ def _span(chances: Mapping[str, float]) -> tuple[str, float]:
         )
         return held / total - _WORD_COST * max(words - len(core.split()), 0), forms[answer]
 
-    return max(forms, key=worth), total
+    text = max(forms, key=worth)
+    return max((span for span in spans if span.text == text), key=spans.__getitem__), total
 
 
-def _list(passage: Passage, edges: Floats) -> tuple[str, float]:
+def _items(passage: Passage, edges: Floats) -> Iterator[tuple[Span, float]]:
     scores = _span_scores(passage, edges[:, 2], edges[:, 3])
-    possible = np.isfinite(scores.max(axis=1))
-    starts = np.flatnonzero(possible & (edges[:, 2] > 0)).tolist()
-    if not starts:
-        return _span(likely_spans(passage, edges, passage.facts))
-    items: dict[str, str] = {}
+    chances = np.where(np.isfinite(scores.max(axis=1)), (1 + np.tanh(edges[:, 2] / 2)) / 2, 0)
+    best = (chances * passage.membership()).argmax(axis=1).tolist()
+    starts = sorted({*np.flatnonzero(chances > 0.5).tolist(), *best})
     for start, next_start in zip(starts, [*starts[1:], len(edges)], strict=True):
         if np.isfinite(scores[start, :next_start].max()):
-            text = _text(passage, start, int(scores[start, :next_start].argmax()))
-            items.setdefault(text.lower(), text)
-    return ", ".join(items.values()), float(1 / (1 + np.exp(-np.abs(edges[possible, 2]).min())))
+            yield _span(passage, start, int(scores[start, :next_start].argmax())), float(chances[start])
 
 
-def read(passage: Passage, scores: Scores, kinds: Sequence[str], glimpsed: Mapping[str, float]) -> Reading:
-    """`glimpsed` has the spans that the last hop saw in these facts, with their neighbours around them."""
-    chances = dict(zip(kinds, scores.kinds.tolist(), strict=True))
-    del chances["unknown"]
-    known = sum(chances.values())
-    kind = max(chances, key=chances.__getitem__)
-    if kind not in ("span", "list", "bridge"):
-        return Reading(kind, kind, known, chances[kind] / known)
-    if kind == "list":
-        text, chance = _list(passage, scores.edges)
-    else:
-        own = likely_spans(passage, scores.edges, passage.facts)
-        text, chance = _span(
-            {
-                each: (1 - _HOP_SAY) * own.get(each, 0) + _HOP_SAY * glimpsed.get(each, 0)
-                for each in [*own, *glimpsed]
-            }
-        )
-    return Reading(kind, text, known, chance * chances[kind] / known)
+def _batches(encoder: Encoder, view: View, facts: Sequence[Position]) -> Iterator[list[Position]]:
+    """As few as will do, of like size."""
+    tokens = sum(encoder.layout.size(with_context(view.fact(fact))) for fact in facts)
+    count = min(len(facts), 1 + max(tokens // _TOKENS_AT_ONCE, (len(facts) - 1) // _FACTS_AT_ONCE))
+    order = sorted(facts, key=view.age)
+    for batch in range(count):
+        yield order[batch * len(order) // count : (batch + 1) * len(order) // count]
+
+
+def read(
+    encoder: Encoder, view: View, query: Query, facts: Sequence[Position], hop_spans: Mapping[Span, float]
+) -> Reading:
+    """`hop_spans` are those that the last hop saw in these facts, with their neighbours around them."""
+    kinds = []
+    items: dict[Span, float] = {}
+    spans = defaultdict(float, {span: _HOP_SAY * chance for span, chance in hop_spans.items()})
+    batches = list(_batches(encoder, view, facts))
+    for batch in batches:
+        passage = encoder.layout.passage(view, query, dict.fromkeys(batch, 1.0), None)
+        scores = encoder.score(passage)
+        kinds.append(scores.kinds)
+        items |= dict(_items(passage, scores.edges))
+        for span, chance in likely_spans(passage, scores.edges, batch).items():
+            spans[span] += (1 - _HOP_SAY) * chance / len(batches)
+    return Reading(dict(zip(encoder.kinds, np.mean(kinds, axis=0).tolist(), strict=True)), spans, items)

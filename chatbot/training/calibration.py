@@ -1,42 +1,63 @@
-"""Learns how far to trust each network, on conversations that the story network has not been trained on."""
+"""Learns how far to trust each network, on text that the story network has not been trained on."""
 
 import json
 import random
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import torch
 from tqdm import tqdm
 
-from chatbot.answering.calibration import CALIBRATION, knowledge_signals, story_signals
+from chatbot.answering.calibration import CALIBRATION, contested_signals, knowledge_signals, logistic
+from chatbot.answering.lookup import Finding, Lookup
+from chatbot.answering.plan import DATED, NUMERIC
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
+from chatbot.locations import CHECKPOINTS
 from chatbot.scenarios.judging import contains, matches
-from chatbot.story.network import StoryNetwork
-from chatbot.training.story.examples import questions_in_turn
+from chatbot.story.encoder import Encoder
+from chatbot.training.recipes import load_recipe
+from chatbot.training.story.asking import Asked
 from chatbot.training.story.general import GeneralQuestions
+from chatbot.training.story.lives import FOLDERS, as_story, read_lives
 from chatbot.training.story.prose import fairy_tale_stories, squad_stories
 from chatbot.training.story.sources import split, written_conversations
 from chatbot.training.story.stories import Question, Story
 from chatbot.training.story.written import CONVERSATIONS, PASSAGES
 
 Case = tuple[dict[str, float], bool]
-_GENERAL_PER_CONVERSATION = 3
 
 
-def _is_right(answer: str, question: Question) -> bool:
-    if question.kind == "unknown":
+def is_right(found: Finding, question: Question) -> bool:
+    """The labels give the words that an answer is worked out from, so those are compared."""
+    answer, expected = found.proposal.answer, " & ".join(question.answer)
+    if question.kind == "unknown" or answer is None:
         return False
-    expected = " & ".join(question.answer)
-    return matches(answer, expected, question.text) or (
-        question.kind == "span" and contains(expected, answer)
-    )
+    if question.plan == "count":
+        return answer == str(len(question.answer))
+    if question.plan in NUMERIC and not question.amounts:
+        return (
+            found.kind == question.plan
+            and len(found.words) == len(question.answer)
+            and all(
+                any(contains(words, item) or contains(item, words) for words in found.words)
+                for item in question.answer
+            )
+        )
+    if question.answer == ("told",) or question.plan in DATED and found.kind == "told":
+        return found.dated is not None and found.proposal.supports[-1].id - 1 in question.supports
+    said = found.words[0] if found.dated and found.words else answer
+    return matches(said, expected, question.text) or question.kind == "span" and contains(expected, said)
 
 
 def _fit(cases: Sequence[Case], prior: dict[str, float]) -> dict[str, float]:
     """Logistic regression, drawn towards the prior weights."""
+    if not cases:
+        return prior
     names = list(cases[0][0])
     signals = torch.tensor([[*each.values()] for each, _ in cases])
     right = torch.tensor([float(label) for _, label in cases])
@@ -46,37 +67,54 @@ def _fit(cases: Sequence[Case], prior: dict[str, float]) -> dict[str, float]:
     for _ in range(1000):
         optimiser.zero_grad()
         loss = torch.nn.functional.binary_cross_entropy_with_logits(signals @ weights, right, reduction="sum")
-        torch.autograd.backward(loss + (weights - centre).square().sum() / 4)
+        torch.autograd.backward(loss + (weights - centre).square().sum() / 2)
         optimiser.step()
     return {name: round(weight, 3) for name, weight in zip(names, weights.tolist(), strict=True)}
 
 
-def held_out_stories(data: Path, rng: random.Random) -> Iterator[Story]:
-    """Conversations with general-knowledge questions mixed in, and some passages."""
+def held_out_stories(data: Path, rng: random.Random, recipe: dict[str, Any]) -> Iterator[Story]:
+    """Lives, notes and chats; conversations with general questions mixed in; and some passages."""
+    yield from islice(
+        (as_story(life) for folder in FOLDERS for life in read_lives(folder, True)), recipe["lives"]
+    )
     general = GeneralQuestions(rng)
-    for conversation in written_conversations(CONVERSATIONS, True) + written_conversations(PASSAGES, True):
+    written = written_conversations(CONVERSATIONS, True) + written_conversations(PASSAGES, True)
+    for conversation in rng.sample(written, recipe["conversations"]):
         story = conversation.story
-        for _ in range(_GENERAL_PER_CONVERSATION):
+        for _ in range(recipe["general_questions_each"]):
             story = general.added_to(story)
         yield story
-    for story in split(squad_stories(data), held_out=True) + split(fairy_tale_stories(data), held_out=True):
+    passages = split(squad_stories(data), held_out=True) + split(fairy_tale_stories(data), held_out=True)
+    for story in rng.sample(passages, recipe["passages"]):
         yield replace(story, questions=tuple(rng.sample(story.questions, min(2, len(story.questions)))))
 
 
-def train_calibration(data: Path, out: Path, seed: int = 0) -> None:
-    story_cases: list[Case] = []
-    knowledge_cases: list[Case] = []
+def train_calibration(data: Path, out: Path, **changes: Any) -> None:
+    """`changes` replace settings of the recipe."""
+    recipe = load_recipe("ensemble") | changes
+    encoder, cases = Encoder(CHECKPOINTS / "story"), []
     with tempfile.TemporaryDirectory() as home:
-        story_network, knowledge_network = StoryNetwork(), KnowledgeNetwork(Library(Path(home)))
-        for story in tqdm(list(held_out_stories(data, random.Random(seed))), desc="calibration"):
-            for question, memory, earlier in questions_in_turn(story):
-                told = story_network.propose(question.text, memory, earlier)
-                known = knowledge_network.propose(question.text)
-                if told.answer is not None:
-                    story_cases.append((story_signals(told, known), _is_right(told.answer, question)))
-                if known.answer is not None:
-                    right = any(contains(known.answer, item) for item in question.answer)
-                    knowledge_cases.append((knowledge_signals(told, known), right))
-    weights = {"story": _fit(story_cases, {"reader": 1.0}), "knowledge": _fit(knowledge_cases, {"own": 1.0})}
+        knowledge = KnowledgeNetwork(Library(Path(home)))
+        for story in tqdm([*held_out_stories(data, random.Random(recipe["seed"]), recipe)], "calibration"):
+            for asked in Asked.all_of(story, "calibration"):
+                if asked.question.plan not in ("about", "agenda", "told"):
+                    found = Lookup(encoder, asked.view, asked.query).finding()
+                    cases.append((asked.question, found, knowledge.propose(asked.question.text)))
+    story_weights = _fit(
+        [(found.signals, is_right(found, each)) for each, found, _ in cases if found.signals], {}
+    )
+    contested: list[Case] = []
+    known_cases: list[Case] = []
+    for question, found, known in (case for case in cases if case[2].answer is not None):
+        told = replace(found.proposal, confidence=logistic(story_weights, found.signals))
+        if found.signals:
+            contested.append((contested_signals(told, known), is_right(found, question)))
+        right = any(contains(known.answer or "", item) for item in question.answer)
+        known_cases.append((knowledge_signals(told, known), right))
+    weights = {
+        "story": story_weights,
+        "contested": _fit(contested, {"own": 1.0}),
+        "knowledge": _fit(known_cases, {"own": 1.0}),
+    }
     out.mkdir(parents=True, exist_ok=True)
     (out / CALIBRATION).write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")

@@ -7,13 +7,15 @@ import numpy as np
 import pytest
 
 from chatbot import ChatbotError
-from chatbot.answering import calibration
+from chatbot.answering.calibration import Calibration
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
 from chatbot.runtime import checksums
 from chatbot.runtime.vectors import Vectors, shipped_vectors
 from chatbot.segmenter.network import Segmenter
+from chatbot.segmenter.tagger import Tagger
 from chatbot.story.encoder import Encoder
+from chatbot.story.ranking.scorer import Scorer
 
 FILES = [
     *(("story", name) for name in ("model.onnx", "tokenizer.json", "words.npy", "word-scales.npy")),
@@ -21,19 +23,22 @@ FILES = [
     ("ensemble", "calibration.json"),
     ("segmenter", "segmenter.onnx"),
     ("knowledge", "paths.onnx"),
+    ("tagger", "tagger.onnx"),
+    ("ranker", "first.npz"),
 ]
 LOADERS = {
     "story": Encoder,
     "vectors": Vectors,
     "segmenter": Segmenter,
     "knowledge": lambda folder: KnowledgeNetwork(None, folder),
-    "ensemble": lambda _: calibration.Calibration(),
+    "ensemble": Calibration,
+    "tagger": Tagger,
+    "ranker": lambda folder: Scorer(folder / "first.npz"),
 }
 
 
 @pytest.mark.parametrize(("checkpoint", "name"), FILES)
-def test_a_missing_or_damaged_file_is_named(tmp_path, monkeypatch, checkpoint, name):
-    monkeypatch.setattr(calibration, "CHECKPOINTS", tmp_path)
+def test_a_missing_or_damaged_file_is_named(tmp_path, checkpoint, name):
     folder = shutil.copytree(CHECKPOINTS / checkpoint, tmp_path / checkpoint)
     whole = (folder / name).read_bytes()
     for content in (whole[: len(whole) // 2], b"{}", None):
@@ -47,8 +52,7 @@ def test_a_missing_or_damaged_file_is_named(tmp_path, monkeypatch, checkpoint, n
 @pytest.fixture
 def installed(tmp_path, monkeypatch):
     """Copies a checkpoint to where it counts as shipped."""
-    for module in (checksums, calibration):
-        monkeypatch.setattr(module, "CHECKPOINTS", tmp_path)
+    monkeypatch.setattr(checksums, "CHECKPOINTS", tmp_path)
     shutil.copytree(CHECKPOINTS / "checksums", tmp_path / "checksums")
     return lambda checkpoint: shutil.copytree(CHECKPOINTS / checkpoint, tmp_path / checkpoint)
 

@@ -1,12 +1,13 @@
 import random
 from pathlib import Path
 
-from chatbot.runtime.vectors import shipped_vectors
 from chatbot.scenarios import read_scenario
-from chatbot.story.candidates import Finder
+from chatbot.story.candidates import windows
+from chatbot.story.ranking.ranker import rank
 from chatbot.training.simulator import attribute_story, tracking_story
 from chatbot.training.story import noise
-from chatbot.training.story.examples import Asked
+from chatbot.training.story.asking import Asked
+from chatbot.training.story.lives import FOLDERS, read_lives
 from chatbot.training.story.stories import occurrences
 from chatbot.training.story.written import CONTRASTS, CONVERSATIONS, read_conversations
 
@@ -49,13 +50,20 @@ def test_careless_typing_leaves_answers_in_their_supports():
     assert sum(kept) / len(kept) > 0.99
 
 
-def test_the_candidates_hold_the_next_support():
-    rng, finder = random.Random(0), Finder(shipped_vectors(), lambda text: len(text) // 4)
-    held = [
-        set(hop)
-        <= finder.find(asked.memory, f"{asked.earlier} {asked.question.text}", asked.hops[:depth]).keys()
-        for make in (attribute_story, tracking_story) * 40
-        for asked in Asked.all_of(make(rng), "")
-        for depth, hop in enumerate(asked.hops)
-    ]
+def test_the_first_window_holds_the_next_support():
+    rng, held = random.Random(0), []
+    for make in (attribute_story, tracking_story) * 25:
+        for asked in Asked.all_of(make(rng), ""):
+            for depth, hop in enumerate(asked.hops):
+                ranked = rank(asked.view, asked.query, chain := asked.hops[:depth])
+                window = next(windows(asked.view, asked.query, ranked, chain, lambda text: len(text) // 4))
+                held.append(set(hop) <= window.keys())
     assert sum(held) / len(held) > 0.98
+
+
+def test_every_dated_question_is_well_formed():
+    lives = [
+        life for folder in FOLDERS for held_out in (False, True) for life in read_lives(folder, held_out)
+    ]
+    assert len(lives) >= 100
+    assert [fault for life in lives for fault in life.faults] == []

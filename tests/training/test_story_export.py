@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 from chatbot.locations import CHECKPOINTS
-from chatbot.runtime.vectors import shipped_vectors
-from chatbot.story.candidates import Finder
 from chatbot.story.encoder import Encoder
 from chatbot.training.simulator import attribute_story
-from chatbot.training.story.examples import Asked, ExampleMaker
+from chatbot.training.story.asking import Asked
+from chatbot.training.story.examples import ExampleMaker
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.hub
@@ -24,7 +23,7 @@ def encoder():
 @pytest.fixture(scope="module")
 def examples(encoder):
     rng = random.Random(0)
-    maker = ExampleMaker(encoder.layout, Finder(shipped_vectors(), encoder.layout.size), encoder.kinds, rng)
+    maker = ExampleMaker(encoder.layout, encoder.kinds, rng)
     return [maker.hop(asked, 0) for _ in range(3) for asked in Asked.all_of(attribute_story(rng), "")]
 
 
@@ -32,7 +31,7 @@ def examples(encoder):
 def model():
     from chatbot.training.story.train import load_adapter
 
-    return load_adapter(CHECKPOINTS / "story")[0]
+    return load_adapter(CHECKPOINTS / "story" / "adapter.safetensors")[0]
 
 
 def test_the_shipped_graph_agrees_with_the_shipped_adapter(encoder, examples, model):
@@ -54,5 +53,5 @@ def test_the_int8_training_path_gives_the_gradient_of_the_plain_one(examples, mo
         return torch.cat([layer.up.grad.flatten() for layer in model.adapted()])
 
     plain = gradient()
-    model.hasten()
+    model.quantize()
     assert torch.cosine_similarity(plain, gradient(), 0) > 0.9

@@ -1,20 +1,24 @@
 """Turns a story's questions into labelled passes of the hops and of the reader."""
 
 import random
-import sqlite3
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chatbot.answering.proposal import Exchange
-from chatbot.memory.index import INDEX_SCHEMA, WordIndex
-from chatbot.story.candidates import MOST_CANDIDATES, TOKEN_BUDGET, Finder
-from chatbot.story.follow_ups import earlier_text
+from chatbot.answering.amounts import amounts_in
+from chatbot.answering.plan import GATHERED
+from chatbot.memory.rows import Position
+from chatbot.story.candidates import Window, in_period, windows
 from chatbot.story.passage import Layout, Passage
-from chatbot.text.words import refers_back, terms_of
-from chatbot.training.story.stories import Question, Story, occurrences
+from chatbot.story.profiles import profile_of
+from chatbot.story.ranking.ranker import rank
+from chatbot.story.ranking.retrievers import Chain
+from chatbot.story.slots import with_context
+from chatbot.training.story.asking import Asked, position_of
+from chatbot.training.story.stories import Question, occurrences
 
 IGNORED = -1
 
@@ -31,136 +35,137 @@ class Example:
     edges: NDArray[np.bool_]  # (tokens, 4), as the model's
 
 
-def questions_in_turn(story: Story) -> Iterator[tuple[Question, WordIndex, list[Exchange]]]:
-    """Each question, with the memory as it then stands and the exchanges since the last fact.
-
-    A fact's id is its index plus one.
-    """
-    connection = sqlite3.connect(":memory:")
-    try:
-        connection.execute("""CREATE TABLE facts (id INTEGER PRIMARY KEY, text TEXT, number AS (id),
-            told DEFAULT '2026-01-01T00:00:00+00:00', origin, context, line)""")
-        connection.execute(INDEX_SCHEMA)
-        memory, told = WordIndex(connection), 0
-        earlier: list[Exchange] = []
-        for question in story.questions:
-            if question.told > told:
-                rows = enumerate(story.facts[told : question.told], told + 1)
-                connection.executemany("INSERT INTO facts (id, text) VALUES (?, ?)", rows)
-                memory.add(told + 1, question.told)
-                told, earlier = question.told, []
-            yield question, memory, earlier
-            earlier = [*earlier, Exchange(question.text, ", ".join(question.answer) or None)]
-    finally:
-        connection.close()
+def _mentions(words: str, question: Question, passage: Passage) -> Iterator[tuple[int, int]]:
+    """The first and last token of each place where a support holds the words."""
+    for support in (position_of(fact) for hop in question.hops for fact in hop):
+        if support in passage.facts:
+            place = passage.facts.index(support)
+            tokens = np.flatnonzero(passage.owner == place).tolist()
+            for start, end in occurrences(words, passage.texts[place]):
+                if inside := [
+                    t for t in tokens if passage.offsets[t][1] > start and passage.offsets[t][0] < end
+                ]:
+                    yield inside[0], inside[-1]
 
 
 def _edges(question: Question, passage: Passage) -> NDArray[np.bool_]:
-    """Any mention of a span will do; a list takes each item's newest."""
+    """Any mention of a span will do. Each item of a list takes one, in a fact of its own if it can."""
     edges = np.zeros((len(passage.ids), 4), bool)
-    if question.kind not in ("span", "list", "bridge"):
-        return edges
-    for item in question.answer:
-        mentions = []
-        for place, fact in enumerate(passage.facts):
-            if fact - 1 in question.supports:
-                tokens = np.flatnonzero(passage.owner == place).tolist()
-                for start, end in occurrences(item, passage.texts[place]):
-                    inside = [
-                        t for t in tokens if passage.offsets[t][1] > start and passage.offsets[t][0] < end
-                    ]
-                    mentions += [(inside[0], inside[-1])] if inside else []
-        column = 2 if question.kind == "list" else 0
-        for first, last in mentions[-1:] if column else mentions:
-            edges[first, column] = edges[last, column + 1] = True
+    if question.kind in ("span", "bridge"):
+        for first, last in _mentions(question.answer[0], question, passage):
+            edges[first, 0] = edges[last, 1] = True
+    elif question.kind == "list":
+        used: set[int] = set()
+        for item in question.amounts or question.answer:
+            free = [each for each in _mentions(item, question, passage) if not edges[each[0], 2]]
+            if free:
+                first, last = min(
+                    free if question.plan else free[-1:], key=lambda at: passage.owner[at[0]] in used
+                )
+                edges[first, 2] = edges[last, 3] = True
+                used.add(int(passage.owner[first]))
     return edges
 
 
-@dataclass(frozen=True)
-class Asked:
-    """One question at the moment of asking, ready to give examples."""
+def _kind(asked: Asked, question: Question) -> str:
+    """The reader's label, or "" where it has nothing to learn."""
+    if question.kind != "word":
+        return question.plan if question.kind == "list" and question.plan in GATHERED else question.kind
+    # Elsewhere, a count is the length of a list, which these questions do not give.
+    is_counted = question.answer[0].isdigit() and not asked.topic.startswith("babi")
+    return "" if is_counted else question.answer[0]
 
-    question: Question
-    memory: WordIndex
-    earlier: str
-    topic: str
 
-    @property
-    def hops(self) -> list[list[int]]:
-        return [[fact + 1 for fact in hop] for hop in self.question.hops]
-
-    @classmethod
-    def all_of(cls, story: Story, topic: str) -> Iterator["Asked"]:
-        for question, memory, earlier in questions_in_turn(story):
-            yield cls(question, memory, earlier_text(question.text, earlier), topic)
+def _blurred(ranked: Window, rng: random.Random) -> Window:
+    """The ranker was fitted to these same questions, and will be less sure of others."""
+    odds = {
+        fact: (chance / (1.001 - chance)) ** 0.8 * rng.lognormvariate(-0.3, 1.2)
+        for fact, chance in ranked.items()
+    }
+    return {fact: odds[fact] / (1 + odds[fact]) for fact in sorted(odds, key=lambda fact: -odds[fact])}
 
 
 class ExampleMaker:
-    def __init__(self, layout: Layout, finder: Finder, kinds: Sequence[str], rng: random.Random) -> None:
-        self._layout, self._finder, self._kinds, self._rng = layout, finder, list(kinds), rng
+    def __init__(self, layout: Layout, kinds: Sequence[str], rng: random.Random) -> None:
+        self._layout, self._kinds, self._rng = layout, list(kinds), rng
+        self._first_ranking: tuple[Asked | None, Window] = None, {}
 
-    def _candidates(self, asked: Asked, chain: Sequence[Sequence[int]], share: float) -> dict[int, str]:
-        text = f"{asked.earlier} {asked.question.text}"
-        return self._finder.find(
-            asked.memory, text, chain, round(MOST_CANDIDATES * share), round(TOKEN_BUDGET * share)
-        )
+    def _ranked(self, asked: Asked, chain: Chain) -> Window:
+        if chain:
+            return rank(asked.view, asked.query, chain)
+        if self._first_ranking[0] is not asked:
+            self._first_ranking = asked, in_period(asked.view, asked.query, rank(asked.view, asked.query))
+        return self._first_ranking[1]
 
     def hop(self, asked: Asked, depth: int) -> Example:
         """The hop that follows `depth` right ones. One past the last, it must choose nothing."""
         rng, hops = self._rng, asked.hops
         chain, wanted = hops[:depth], hops[depth] if depth < len(hops) else []
-        if len(wanted) > 1 and rng.random() < 0.2:  # the hop before found only some of them
+        if len(wanted) > 1 and rng.random() < 0.12:  # the hop before found only some of them
             wanted = rng.sample(wanted, len(wanted))
             cut = rng.randrange(1, len(wanted))
             chain, wanted = [*chain, wanted[:cut]], wanted[cut:]
+        ranked, chained = self._ranked(asked, chain), {fact: 1.0 for hop in chain for fact in hop}
         # Short passes teach more for their cost; full ones keep the model used to what it will meet.
-        facts = self._candidates(
-            asked, chain, rng.choice([0.35, 0.45, 0.6, 0.6, 0.8, 1.0])
-        ) | asked.memory.texts(wanted)
-        passage = self._layout.passage(asked.question.text, asked.earlier, asked.memory, facts, chain)
-        supports = {fact for hop in hops for fact in hop}
-        labels = [1 if fact in wanted else IGNORED if fact in supports else 0 for fact in passage.facts]
+        ranked = _blurred(ranked, rng) if rng.random() < 0.4 else ranked
+        best = dict(islice(ranked.items(), rng.choice([5, 7, 10, 40]) + len(wanted)))
+        window = next(windows(asked.view, asked.query, best, chain, self._layout.size), chained)
+        window |= {fact: ranked.get(fact, 0.0) for fact in wanted}
+        window = window or dict.fromkeys(asked.view.recent, 0.0)
+        passage = self._layout.passage(asked.view, asked.query, window, chain)
+        labels = [1 if fact in wanted else IGNORED if fact in asked.supports else 0 for fact in passage.facts]
         last = depth == len(hops) - 1 and asked.question.kind != "list"
         edges = _edges(asked.question, passage) if last else np.zeros((len(passage.ids), 4), bool)
         return Example(f"{asked.topic}/hop", passage, labels, int(depth < len(hops) - 1), IGNORED, edges)
 
-    def reading(self, asked: Asked) -> Example | None:
+    def readings(self, asked: Asked) -> Iterator[Example]:
         """The reader's pass over the supports, at times with facts that a hop might add by mistake."""
-        question = asked.question
-        facts = asked.memory.texts([fact for hop in asked.hops for fact in hop])
-        if not facts or self._rng.random() < (0.6 if question.kind == "unknown" else 0.35):
-            near = self._candidates(asked, self._rng.choice([asked.hops, ()]), 0.4)
-            facts |= self._some({fact: text for fact, text in near.items() if fact not in facts})
-        return self._read(asked, facts, question)
+        question, facts = asked.question, asked.supports
+        if not facts or self._rng.random() < (0.6 if question.kind == "unknown" else 0.3):
+            near = self._ranked(asked, self._rng.choice([asked.hops, (), ()]))
+            facts = facts + self._some(asked, [fact for fact in near if fact not in facts])
+        yield from self._read(asked, facts, question, _kind(asked, question))
+        if question.amounts:
+            yield from self._winner(asked)
 
-    def refusal(self, asked: Asked) -> Example | None:
+    def _winner(self, asked: Asked) -> Iterator[Example]:
+        """Once the amounts are compared, the answer is read from the fact with the most or the least."""
+        question = replace(asked.question, kind="span", amounts=())
+        values = {words: found[0].value for words in asked.question.amounts if (found := amounts_in(words))}
+        best = (max if question.plan == "max" else min)(values, key=values.__getitem__, default="")
+        holders = [fact for fact in asked.supports if occurrences(best, asked.view.fact(fact).text)]
+        return self._read(asked, holders[:1], question, None)
+
+    def refusal(self, asked: Asked) -> Iterator[Example]:
         """The reader's pass over facts that share words with the question and do not answer it.
 
         They are all newer than the supports: an older one might hold a value that has since changed.
         """
-        question, wanted = asked.question, terms_of(asked.question.text)
-        near = {
-            fact: text
-            for fact, text in self._candidates(asked, (), 0.6).items()
-            if fact > max(question.supports, default=0) + 1
-            and wanted & terms_of(text)
-            and not any(occurrences(item, text) for item in question.answer)
-        }
-        return self._read(asked, self._some(near), Question(question.text, question.told))
+        question, view = asked.question, asked.view
+        wanted = view.terms(profile_of(question.text)).keys()
+        near = [
+            fact
+            for fact in islice(self._ranked(asked, ()), 8)
+            if fact > max(asked.supports, default=0)
+            and wanted & view.profile(fact).terms
+            and not any(occurrences(item, with_context(view.fact(fact))) for item in question.answer)
+        ]
+        return self._read(asked, self._some(asked, near), Question(question.text, question.told), "unknown")
 
-    def _some(self, ranked: dict[int, str]) -> dict[int, str]:
+    def _some(self, asked: Asked, ranked: list[Position]) -> list[Position]:
         # Alone, a fact with a pronoun might be about anyone.
-        best = [fact for fact, text in ranked.items() if not refers_back(text)][:3]
-        drawn = self._rng.choices(best, [4, 2, 1][: len(best)], k=self._rng.choice([1, 1, 2])) if best else []
-        return {fact: ranked[fact] for fact in drawn}
+        best = [fact for fact in ranked[:8] if not asked.view.profile(fact).refers_back][:3]
+        return self._rng.choices(best, [4, 2, 1][: len(best)], k=self._rng.choice([1, 1, 2])) if best else []
 
-    def _read(self, asked: Asked, facts: dict[int, str], question: Question) -> Example | None:
-        kind = question.answer[0] if question.kind == "word" else question.kind
-        if not facts or kind not in self._kinds:
-            return None
-        passage = self._layout.passage(question.text, asked.earlier, asked.memory, facts, None)
-        edges = _edges(question, passage)
-        if kind in ("span", "list", "bridge") and not edges.any():
-            return None
-        labels = [IGNORED] * len(facts)
-        return Example(f"{asked.topic}/read", passage, labels, IGNORED, self._kinds.index(kind), edges)
+    def _read(
+        self, asked: Asked, facts: list[Position], question: Question, kind: str | None
+    ) -> Iterator[Example]:
+        """With no `kind`, only the answer's edges are learned."""
+        if facts and (kind is None or kind in self._kinds):
+            passage = self._layout.passage(asked.view, asked.query, dict.fromkeys(facts, 1.0), None)
+            edges = _edges(question, passage)
+            if question.kind in ("unknown", "word") or edges.any():
+                label = IGNORED if kind is None else self._kinds.index(kind)
+                yield Example(
+                    f"{asked.topic}/read", passage, [IGNORED] * len(passage.facts), IGNORED, label, edges
+                )

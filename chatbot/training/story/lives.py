@@ -3,20 +3,23 @@
 import re
 import sys
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 
-from chatbot.answering.plan import DATED, PAIRED, PLANS
+from chatbot.answering.plan import DATED, GATHERED, PAIRED, PLANS, when_was
 from chatbot.locations import TRAINING_TEXT
-from chatbot.training.story.stories import occurrences
+from chatbot.memory.facts import speaker_context
+from chatbot.results import DONE, TO_DO
+from chatbot.training.story.stories import Kind, Question, Story, occurrences
 
 FOLDERS = ("lives", "notes", "chats")
 _QUESTION = re.compile(r"(\w+) \| (.+?) = (.+?)(?: @ ([\d >]+))?")
-_DATE_MARK = re.compile(r"\{([<>*~])([^{}]+)\}")
+DATE_MARK = re.compile(r"\{([<>*~])([^{}]+)\}")
 _QUESTION_MARK = re.compile(r"([\[<])([^\[\]<>]+)[\]>]")
 _REPLACES = re.compile(r"(?: ~\d+(?: \d+)*)+$")
-_TASKS = {"[ ] ": "to do", "[x] ": "done"}
+_TASKS = {"[ ] ": TO_DO, "[x] ": DONE}
 
 Span = tuple[int, int, str]
 
@@ -67,8 +70,8 @@ def _note(line: str, context: tuple[str, ...], clock: datetime, number: int, cha
         context, line = (*context, _TASKS[line[:4]]), line[4:]
     if chat and ": " in line:
         speaker, line = line.split(": ", 1)
-        context = (speaker,)
-    text, dates = unmarked(line, _DATE_MARK)
+        context = speaker_context(speaker)
+    text, dates = unmarked(line, DATE_MARK)
     return Note(text, context, clock, dates, tuple(n for n in replaces if 0 <= n < number))
 
 
@@ -86,7 +89,7 @@ def _query(line: str, notes: list[Note], clock: datetime) -> Query:
         raise ValueError("the wrong number of <...> marks")
     answer, amounts = (
         tuple(part.split(" & ")) if part else ()
-        for part in _DATE_MARK.sub(r"\2", written).partition(" ; ")[::2]
+        for part in DATE_MARK.sub(r"\2", written).partition(" ; ")[::2]
     )
     if written == "?":
         return Query(text, plan, spans, clock, len(notes), (), (), ())
@@ -126,6 +129,32 @@ def read_life(path: Path) -> Life:
         except ValueError as error:
             life.faults.append(f"{path.name}: {error}: {line}")
     return life
+
+
+def _questions(query: Query) -> Iterator[Question]:
+    """What the story network is asked on the way to the query's answer."""
+    asked = Question(query.text, query.told, tag="lives", plan=query.plan, asked=query.asked)
+    if query.plan in PAIRED:
+        events = [query.text[start:end] for start, end, mark in query.spans if mark == "<"]
+        supports = [fact for hop in query.hops for fact in hop]
+        for event, answer, fact in zip(events, query.answer, supports, strict=False):
+            part = replace(query, text=when_was(event), plan="when", answer=(answer,), hops=((fact,),))
+            yield from _questions(part)
+    elif not query.answer:
+        yield asked
+    elif query.plan not in ("agenda", "told"):
+        is_word = query.plan == "yn" or query.answer in (("nothing",), ("told",), ("*",))
+        kind: Kind = "word" if is_word else "list" if query.plan in GATHERED else "span"
+        yield replace(asked, kind=kind, answer=query.answer, hops=query.hops, amounts=query.amounts)
+
+
+def as_story(life: Life) -> Story:
+    return Story(
+        tuple(note.text for note in life.notes),
+        tuple(question for query in life.queries for question in _questions(query)),
+        tuple(note.told for note in life.notes),
+        tuple(note.context for note in life.notes),
+    )
 
 
 def read_lives(folder: str, held_out: bool) -> list[Life]:

@@ -6,8 +6,21 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from chatbot.training.story import noise
-from chatbot.training.story.examples import Asked, Example, ExampleMaker
+from chatbot.training.story.asking import Asked
+from chatbot.training.story.examples import Example, ExampleMaker
 from chatbot.training.story.sources import Source, Stories
+
+
+def drawn(source: Source, rng: random.Random) -> Iterator[Asked]:
+    """The questions of the source's next story."""
+    topic, story = source.draw()
+    if len(story.questions) > 3 and topic.startswith("babi"):
+        story = replace(story, questions=tuple(sorted(rng.sample(story.questions, 3), key=lambda q: q.told)))
+    return (
+        each
+        for each in Asked.all_of(noise.typed(story, rng, source.carelessness), topic)
+        if each.question.told
+    )
 
 
 class Mixture:
@@ -40,19 +53,13 @@ class Mixture:
     def _stream(self, source: Source) -> Iterator[Example]:
         rng = self._rng
         while True:
-            topic, story = source.draw()
-            if len(story.questions) > 3 and topic.startswith("babi"):
-                story = replace(
-                    story, questions=tuple(sorted(rng.sample(story.questions, 3), key=lambda q: q.told))
-                )
-            for asked in Asked.all_of(noise.typed(story, rng, source.carelessness), topic):
-                if not asked.question.told:
-                    continue
+            for asked in drawn(source, rng):
+                topic = asked.topic
                 if rng.random() < source.hop_share and self._needs(f"{topic}/hop"):
                     depth = len(asked.hops)
-                    ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.13
+                    ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.1
                     yield from (self._maker.hop(asked, each) for each in range(depth + ends_in_nothing))
-                if self._needs(f"{topic}/read") and (example := self._maker.reading(asked)):
-                    yield example
-                if rng.random() < source.refusal_share and (example := self._maker.refusal(asked)):
-                    yield example
+                if self._needs(f"{topic}/read"):
+                    yield from self._maker.readings(asked)
+                if rng.random() < source.refusal_share:
+                    yield from self._maker.refusal(asked)

@@ -16,8 +16,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import AutoModelForQuestionAnswering
 
-from chatbot.story.marks import FEATURE_ROWS
-from chatbot.training.story.adapted import Adapted
+from chatbot.story.features import FEATURE_ROWS
+from chatbot.training.story.lora import LoRALinear
 
 ENCODER = "deepset/tinyroberta-squad2"
 WIDTH, HEADS = 768, 12
@@ -31,12 +31,6 @@ class Scores(NamedTuple):
     edges: Tensor  # (batch, tokens, 4) logits: a span's start and end, a list item's start and end
 
 
-def _normed(norm: nn.LayerNorm, states: Tensor) -> Tensor:
-    return functional.layer_norm(
-        states, (WIDTH,), norm.weight.to(states.dtype), norm.bias.to(states.dtype), norm.eps
-    )
-
-
 class Layer(nn.Module):
     def __init__(self, pretrained: nn.Module) -> None:
         super().__init__()
@@ -44,10 +38,10 @@ class Layer(nn.Module):
         def linear(name: str) -> nn.Linear:
             return cast(nn.Linear, pretrained.get_submodule(name))
 
-        self.attend = Adapted(*(linear(f"attention.self.{name}") for name in ("query", "key", "value")))
-        self.mix = Adapted(linear("attention.output.dense"))
-        self.widen = Adapted(linear("intermediate.dense"))
-        self.narrow = Adapted(linear("output.dense"))
+        self.attend = LoRALinear(*(linear(f"attention.self.{name}") for name in ("query", "key", "value")))
+        self.mix = LoRALinear(linear("attention.output.dense"))
+        self.widen = LoRALinear(linear("intermediate.dense"))
+        self.narrow = LoRALinear(linear("output.dense"))
         self.first_norm = cast(nn.LayerNorm, pretrained.get_submodule("attention.output.LayerNorm"))
         self.second_norm = cast(nn.LayerNorm, pretrained.get_submodule("output.LayerNorm"))
 
@@ -57,8 +51,8 @@ class Layer(nn.Module):
         # Written out, this trains faster on a CPU than the fused kernel does.
         affinity = (query * (WIDTH // HEADS) ** -0.5) @ key.transpose(2, 3)
         attended = (affinity if hidden is None else affinity + hidden).softmax(3) @ value
-        states = _normed(self.first_norm, states + self.mix(attended.transpose(1, 2).flatten(2)))
-        return _normed(self.second_norm, states + self.narrow(functional.gelu(self.widen(states))))
+        states = self.first_norm(states + self.mix(attended.transpose(1, 2).flatten(2)))
+        return cast(Tensor, self.second_norm(states + self.narrow(functional.gelu(self.widen(states)))))
 
 
 class StoryModel(nn.Module):
@@ -83,25 +77,21 @@ class StoryModel(nn.Module):
         self.fact_bias = nn.Parameter(torch.tensor([0.0, -1.0]))
         self.item_bias = nn.Parameter(torch.tensor([0.0, 0.0, -2.0, -2.0]))
         self.question_head = nn.Sequential(nn.Linear(2 * WIDTH, 256), nn.GELU(), nn.Linear(256, 1 + kinds))
-        self.precision = torch.float32
 
-    def adapted(self) -> list[Adapted]:
-        return [module for module in self.modules() if isinstance(module, Adapted)]
+    def adapted(self) -> list[LoRALinear]:
+        return [module for module in self.modules() if isinstance(module, LoRALinear)]
 
-    def hasten(self) -> None:
-        """Goes over to int8 and bfloat16. Run some passes first, so that the layers know their inputs."""
+    def quantize(self) -> None:
+        """Goes over to int8. Run some passes first, so that the layers know their inputs."""
         for layer in self.adapted():
-            layer.quantise()
-        self.precision = torch.bfloat16
+            layer.quantize()
 
     def forward(self, words: Tensor, features: Tensor, members: Tensor, real: Tensor | None = None) -> Scores:
         """words (batch, tokens, WIDTH); features (batch, tokens, n); members (batch, facts, tokens)."""
         states = self.norm(words + self.positions[: words.shape[1]] + self.features(features).sum(2))
-        states = states.to(self.precision)
-        hidden = None if real is None else (~real[:, None, None, :] * MASKED).to(self.precision)
+        hidden = None if real is None else ~real[:, None, None, :] * MASKED
         for layer in self.layers:
             states = layer(states, hidden)
-        states = states.float()
         tokens = states @ self.token_head.T
 
         # A fact is as relevant as its best token, measured against the first token, which stands for "none".

@@ -82,6 +82,26 @@ def typed(story: Story, rng: random.Random, carelessness: float) -> Story:
     return story
 
 
+def said_today(story: Story, rng: random.Random) -> Story:
+    """Adds "today" to some of the facts that are dated by their telling, and to a few others."""
+    dated = {fact for each in story.questions if each.answer == ("told",) for fact in each.supports}
+
+    def reworded(place: int, fact: str) -> str:
+        clause = re.match(
+            r"[^,.;:!?]*\b\w+ed\b[^,.;:!?]*|[^,.;:!?]+"
+            if place in dated
+            else r"(?:I |[Ww]e )?\w+ed\b[^,.;:!?\d]*(?=[,.]|$)",
+            fact,
+        )
+        if not clause or "today" in fact or rng.random() > (0.35 if place in dated else 0.15):
+            return fact
+        is_cut = clause.end() < len(fact) - 1 and fact[clause.end() + 1] != " "
+        words = rng.choice((" today", " today", " today", " this morning"))
+        return fact if is_cut else clause[0] + words + fact[clause.end() :]
+
+    return replace(story, facts=tuple(map(reworded, range(len(story.facts)), story.facts)))
+
+
 def run_together(story: Story, rng: random.Random) -> Story:
     """Joins some neighbouring facts, as when the segmenter misses a cut."""
     breaks = {each.told for each in story.questions}

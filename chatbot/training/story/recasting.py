@@ -56,6 +56,31 @@ class Recaster:
         story = interleaved(story, [*(list(each.facts) for each in others), prose], rng)
         return replace(story, questions=(replace(story.questions[-1], told=len(story.facts)),))
 
+    def haystack(self) -> Story:
+        """Many stories of like things, spread through far more prose. All are asked about at the end."""
+        rng, places = self._rng, self._rng.sample(self._places, 25)
+        objects = list(dict.fromkeys(thing for _ in range(8) for thing in self._look_alikes()))
+        stories = [
+            self._recast(self._drawn((1, 2, 2, 3, 5)), objects[start : start + 3], places)
+            for start in range(0, len(objects) - 2, 3)
+        ]
+        told = [(rng.random(), -1, 0, fact) for fact in rng.sample(self._filler, 1500)]
+        for number, story in enumerate(stories):
+            start, length = rng.random(), rng.choice((0.05, 0.3, 1))
+            times = sorted(start * (1 - length) + length * rng.random() for _ in story.facts)
+            told += [
+                (times[at], number, at, fact)
+                for at, fact in enumerate(story.facts[: story.questions[-1].told])
+            ]
+        moved = {(number, at): place for place, (_, number, at, _) in enumerate(sorted(told))}
+        questions = (
+            replace(
+                last, told=len(told), hops=tuple(tuple(moved[number, at] for at in hop) for hop in last.hops)
+            )
+            for number, last in enumerate(story.questions[-1] for story in stories)
+        )
+        return Story(tuple(fact for *_, fact in sorted(told)), tuple(questions))
+
     def with_objects(self, objects: Sequence[str]) -> Story:
         story = self._drawn((2,))
         first = story.questions[0]

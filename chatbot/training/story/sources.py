@@ -11,8 +11,9 @@ from chatbot.training.simulator import attribute_story, gathering_story, trackin
 from chatbot.training.story import noise, prose
 from chatbot.training.story.babi import babi_tasks, earlier_place, one_step
 from chatbot.training.story.general import GeneralQuestions
+from chatbot.training.story.lives import FOLDERS, as_story, read_lives
 from chatbot.training.story.recasting import Recaster, new_names
-from chatbot.training.story.stories import Story
+from chatbot.training.story.stories import UNASKED, Story
 from chatbot.training.story.written import (
     CONTRASTS,
     CONVERSATIONS,
@@ -23,24 +24,8 @@ from chatbot.training.story.written import (
 
 T = TypeVar("T")
 
-# Each source's share of the tokens trained on.
-SHARES = {
-    "written": 0.34,
-    "passages": 0.11,
-    "contrasts": 0.02,
-    "attributes": 0.04,
-    "gatherings": 0.04,
-    "tracking": 0.03,
-    "backward": 0.05,
-    "babi": 0.07,
-    "crowded": 0.05,
-    "general": 0.01,
-    "puzzles": 0.02,
-    "squad": 0.14,
-    "tales": 0.07,
-    "sentences": 0.01,
-}
 _HELD_OUT_EVERY = 25
+_PARTS = 8
 
 
 def written_conversations(folder: Path, held_out: bool) -> list[Conversation]:
@@ -87,6 +72,8 @@ class Stories:
         filler = [fact for story in tales + sentences for fact in story.facts if len(fact) < 200]
         self._recaster = Recaster(self._babi, filler, rng)
         self.sources = {
+            **{folder: Source(self._lives(folder), 0.0, 1.0, 0.12) for folder in FOLDERS},
+            "haystack": Source(lambda: ("haystack", self._recaster.haystack()), 0.0, 1.0),
             "written": Source(self._conversations("written", written), 0.22, 1.0, 0.5),
             "passages": Source(self._conversations("passages", passages), 0.03, 0.7, 0.3),
             "contrasts": Source(self._conversations("contrasts", contrasts), 0.4, 0.7),
@@ -102,16 +89,6 @@ class Stories:
             "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.3),
             "sentences": Source(self._passages("sentences", sentences), 0.15, 0.15),
         }
-        self.answer_words = sorted(
-            {
-                each.answer[0]
-                for stories in self._babi.values()
-                for story in stories
-                for each in story.questions
-                if each.kind == "word"
-            }
-            | {*map(str, range(10)), "north", "south", "east", "west"}
-        )
 
     def _passages(self, topic: str, stories: list[Story]) -> Callable[[], tuple[str, Story]]:
         single = _cycle(
@@ -123,6 +100,22 @@ class Stories:
             self._rng,
         )
         return lambda: (topic, next(single))
+
+    def _lives(self, folder: str) -> Callable[[], tuple[str, Story]]:
+        """A few of a life's questions at a time, so that a batch holds many lives."""
+        stories = [as_story(life) for life in read_lives(folder, held_out=False)]
+        parts = _cycle([(story, part) for story in stories for part in range(_PARTS)], self._rng)
+
+        def draw() -> tuple[str, Story]:
+            story, part = next(parts)
+            questions = (
+                each if place % _PARTS == part else replace(each, tag=UNASKED)
+                for place, each in enumerate(story.questions)
+            )
+            story = replace(story, questions=tuple(questions))
+            return folder, noise.said_today(story, self._rng) if folder == "lives" else story
+
+        return draw
 
     def _conversations(
         self, topic: str, conversations: list[Conversation]

@@ -1,9 +1,11 @@
 """The form that every source of training stories takes."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 Kind = Literal["unknown", "span", "list", "word", "bridge"]
+UNASKED = "unasked"  # the tag of a question that is there only for a follow-up to lean on
 
 
 @dataclass(frozen=True)
@@ -11,8 +13,8 @@ class Question:
     """A question with its answer and its gold supports.
 
     By `kind`, `answer` holds nothing (unknown); one exact stretch of a support (span); several (list);
-    a word that is not copied: yes, no, maybe, nothing, or a count in digits (word); or a stretch that names
-    what a knowledge pack must be asked about (bridge).
+    a word that is not copied: yes, no, maybe, nothing, a count in digits, or "told" for the date of the
+    support itself (word); or a stretch that names what a knowledge pack must be asked about (bridge).
 
     `hops` holds indices into the story's facts. The first hop is found from the question, each later one
     from the hop before. An unknown answer has no hops, or the start of a chain that leads nowhere.
@@ -24,6 +26,9 @@ class Question:
     answer: tuple[str, ...] = ()
     hops: tuple[tuple[int, ...], ...] = ()
     tag: str = ""
+    plan: str = ""  # where the text gives one; see data/FORMAT.md
+    amounts: tuple[str, ...] = ()  # those compared for the most or the least
+    asked: datetime | None = None
 
     @property
     def supports(self) -> list[int]:
@@ -36,6 +41,9 @@ class Story:
 
     facts: tuple[str, ...]
     questions: tuple[Question, ...]
+    # For each fact, or empty.
+    dates: tuple[datetime, ...] = ()
+    contexts: tuple[tuple[str, ...], ...] = ()
 
 
 def occurrences(answer: str, fact: str) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Trains the story MemNN's adapter, and resumes from the one in the output folder.
+"""Trains the story MemNN's adapter by its recipe, and resumes a run that was stopped.
 
 Each worker process has one core, draws its own examples and updates the shared weights without waiting
 for the others, so a busy core slows only its own worker.
@@ -6,10 +6,11 @@ for the others, so a busy core slows only its own worker.
 
 import json
 import random
+import subprocess
+import tempfile
 import time
-from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -18,57 +19,63 @@ from tokenizers import Tokenizer
 from torch import Tensor, multiprocessing
 from tqdm import tqdm
 
+from chatbot.answering.plan import GATHERED
 from chatbot.errors import ChatbotError
-from chatbot.runtime.vectors import shipped_vectors
-from chatbot.story.candidates import Finder
+from chatbot.locations import CHECKPOINTS
 from chatbot.story.passage import Layout
+from chatbot.training.progress import PROGRESS
+from chatbot.training.recipes import load_recipe
 from chatbot.training.story.examples import ExampleMaker
 from chatbot.training.story.loss import batches, losses
 from chatbot.training.story.mixture import Mixture
 from chatbot.training.story.model import ENCODER, StoryModel
-from chatbot.training.story.sources import SHARES, Stories
+from chatbot.training.story.sources import Stories
 
 ADAPTER = "adapter.safetensors"
-_COPIED_KINDS = ["unknown", "span", "list", "bridge"]
-_POOL = 1500
+# An answer kind that the first adapter lacks starts as a copy of one that it has.
+_NEW_KINDS = {"told": "span"} | {kind: "list" for kind in GATHERED if kind != "list"}
 _BATCHES_PER_STEP = 4
-_WARM_UP_STEPS = 30
+_WARM_UP_STEPS = 20
 _SAVE_SECONDS = 60
 
-
-@dataclass(frozen=True)
-class Plan:
-    """Train until `steps` are done in all; over the last `cooling` of them the rate falls to zero."""
-
-    steps: int
-    cooling: int
-    rate: float = 4e-4
-    seed: int = 0
-    workers: int = 2
-    shares: Mapping[str, float] = field(default_factory=lambda: SHARES)
+Recipe = dict[str, Any]
 
 
-def load_adapter(folder: Path) -> tuple[StoryModel, list[str], int]:
-    """The model, its answer kinds and the steps that it has had."""
-    with safe_open(folder / ADAPTER, "pt") as file:
-        kinds, step = json.loads(file.metadata()["kinds"]), int(file.metadata()["step"])
-        model = StoryModel(len(kinds))
-        model.load_state_dict({name: file.get_tensor(name) for name in file.keys()})  # noqa: SIM118
+def load_adapter(path: Path) -> tuple[StoryModel, list[str], int]:
+    """The model, its answer kinds and the steps that it has had. Features that it lacks start at zero."""
+    with safe_open(path, "pt") as file:
+        known, step = json.loads(file.metadata()["kinds"]), int(file.metadata()["step"])
+        weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+    kinds = list(dict.fromkeys([*known, *_NEW_KINDS]))
+    model = StoryModel(len(kinds))
+    rows = [0, *(1 + known.index(kind if kind in known else _NEW_KINDS[kind]) for kind in kinds)]
+    for name in ("question_head.2.weight", "question_head.2.bias"):
+        weights[name] = weights[name][rows]
+    weights["question_head.2.bias"][1 + len(known) :] -= 1
+    features = weights["features.weight"]
+    weights["features.weight"] = torch.cat([features, model.features.weight.data[len(features) :]])
+    model.load_state_dict(weights)
     return model, kinds, step
 
 
-def _save_adapter(model: StoryModel, kinds: list[str], step: int, folder: Path) -> None:
+def _first_adapter(revision: str) -> tuple[StoryModel, list[str], int]:
+    command = ["git", "-C", str(CHECKPOINTS), "show", f"{revision}:./story/{ADAPTER}"]
+    if (shown := subprocess.run(command, capture_output=True)).returncode:
+        raise ChatbotError(f"the recipe starts from the adapter of commit {revision}; train in a full clone")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, ADAPTER)).write_bytes(shown.stdout)
+        return *load_adapter(path)[:2], 0
+
+
+def _save_adapter(model: StoryModel, kinds: list[str], step: int, path: Path) -> None:
     weights = {name: tensor.half() for name, tensor in model.state_dict().items()}
-    save_file(weights, folder / "adapter.part", {"kinds": json.dumps(kinds), "step": str(step)})
-    (folder / "adapter.part").replace(folder / ADAPTER)
+    save_file(weights, path.with_suffix(".part"), {"kinds": json.dumps(kinds), "step": str(step)})
+    path.with_suffix(".part").replace(path)
 
 
-def mixture_for(
-    data: Path, kinds: list[str], rng: random.Random, shares: Mapping[str, float] = SHARES
-) -> Mixture:
-    layout = Layout(Tokenizer.from_pretrained(ENCODER))
-    maker = ExampleMaker(layout, Finder(shipped_vectors(), layout.size), kinds, rng)
-    return Mixture(Stories(data, rng), maker, shares, rng)
+def mixture_for(data: Path, kinds: list[str], rng: random.Random, recipe: Recipe) -> Mixture:
+    maker = ExampleMaker(Layout(Tokenizer.from_pretrained(ENCODER)), kinds, rng)
+    return Mixture(Stories(data, rng), maker, recipe["shares"], rng)
 
 
 @torch.no_grad()
@@ -79,7 +86,7 @@ def observe_inputs(model: StoryModel, mixture: Mixture) -> None:
 
 
 def _optimiser(model: StoryModel) -> torch.optim.Optimizer:
-    speeds = {"features": 0.4, "fact_bias": 8.0, "item_bias": 8.0, "token_head": 0.3}
+    speeds = {"features": 0.5, "fact_bias": 8.0, "item_bias": 8.0, "token_head": 0.3, "question_head": 2.0}
     groups = [
         {"params": [weight], "speed": speeds.get(name.partition(".")[0], 1.0)}
         for name, weight in model.named_parameters()
@@ -88,20 +95,18 @@ def _optimiser(model: StoryModel) -> torch.optim.Optimizer:
 
 
 def _work(
-    worker: int, model: StoryModel, kinds: list[str], steps: Tensor, data: Path, out: Path, plan: Plan
+    worker: int, model: StoryModel, kinds: list[str], steps: Tensor, data: Path, out: Path, recipe: Recipe
 ) -> None:
     torch.set_num_threads(1)
-    rng = random.Random(f"{plan.seed} {worker} {int(steps.sum())}")
-    mixture = mixture_for(data, kinds, rng, plan.shares)
-    # Without the hardware for it, bfloat16 is many times slower than float32.
-    if torch.cpu.get_capabilities().get("avx512_bf16"):
-        observe_inputs(model, mixture)
-        model.hasten()
+    rng = random.Random(f"{recipe['seed']} {worker} {int(steps.sum())}")
+    mixture = mixture_for(data, kinds, rng, recipe)
+    observe_inputs(model, mixture)
+    model.quantize()
     optimiser, own_steps = _optimiser(model), 0
     while True:
-        pool = batches([next(mixture) for _ in range(_POOL)], rng)
+        pool = batches([next(mixture) for _ in range(recipe["pool"])], rng)
         for start in range(0, len(pool), _BATCHES_PER_STEP):
-            if (left := plan.steps - int(steps.sum())) <= 0:
+            if (left := recipe["steps"] - int(steps.sum())) <= 0:
                 return
             model.zero_grad()
             for batch in pool[start : start + _BATCHES_PER_STEP]:
@@ -111,7 +116,7 @@ def _work(
                     mixture.record(example.topic, loss)
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             own_steps += 1
-            rate = plan.rate * min(1, own_steps / _WARM_UP_STEPS, left / max(plan.cooling, 1))
+            rate = recipe["rate"] * min(1, own_steps / _WARM_UP_STEPS, left / recipe["decay_steps"])
             for group in optimiser.param_groups:
                 group["lr"] = rate * group["speed"]
             optimiser.step()
@@ -122,32 +127,33 @@ def _work(
                 print(json.dumps({"step": int(steps.sum()), **running}), file=log)
 
 
-def train_story(data: Path, out: Path, plan: Plan) -> None:
-    torch.manual_seed(plan.seed)
+def train_story(data: Path, out: Path, **changes: Any) -> None:
+    """`changes` replace settings of the recipe."""
+    recipe = load_recipe("story") | changes
+    torch.manual_seed(recipe["seed"])
     out.mkdir(parents=True, exist_ok=True)
-    if (out / ADAPTER).exists():
-        model, kinds, done = load_adapter(out)
-    else:
-        kinds, done = [*_COPIED_KINDS, *Stories(data, random.Random(plan.seed)).answer_words], 0
-        model = StoryModel(len(kinds))
-    steps = torch.tensor([done, *[0] * plan.workers])
+    model, kinds, done = (
+        load_adapter(out / PROGRESS) if (out / PROGRESS).exists() else _first_adapter(recipe["start"])
+    )
+    steps = torch.tensor([done, *[0] * recipe["workers"]])
     context = multiprocessing.get_context("spawn")  # moves the tensors that it is given into shared memory
     workers = [
-        context.Process(target=_work, args=(worker, model, kinds, steps, data, out, plan), daemon=True)
-        for worker in range(plan.workers)
+        context.Process(target=_work, args=(worker, model, kinds, steps, data, out, recipe), daemon=True)
+        for worker in range(recipe["workers"])
     ]
     for worker in workers:
         worker.start()
     saved = time.monotonic()
     with tqdm(
-        total=plan.steps, initial=done, desc="story", unit="step", mininterval=5, smoothing=0.05
+        total=recipe["steps"], initial=done, desc="story", unit="step", mininterval=5, smoothing=0.05
     ) as bar:
         while any(worker.is_alive() for worker in workers) and not any(worker.exitcode for worker in workers):
             time.sleep(1)
             bar.update(int(steps.sum()) - bar.n)
             if time.monotonic() - saved > _SAVE_SECONDS:
-                _save_adapter(model, kinds, int(bar.n), out)
+                _save_adapter(model, kinds, int(bar.n), out / PROGRESS)
                 saved = time.monotonic()
-    _save_adapter(model, kinds, int(steps.sum()), out)
+    _save_adapter(model, kinds, int(steps.sum()), out / PROGRESS)
     if any(worker.exitcode for worker in workers):
         raise ChatbotError("a training worker failed; run the command again to resume")
+    (out / PROGRESS).replace(out / ADAPTER)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
 
@@ -11,7 +11,8 @@ from chatbot.dates.calendar import resolve_asked
 from chatbot.dates.periods import Period
 from chatbot.dates.spelling import MONTH, UNIT, WEEKDAY, plain
 from chatbot.locations import TRAINING_TEXT
-from chatbot.training.story.lives import FOLDERS, Life, Note, Query, read_lives
+from chatbot.training.story.lives import DATE_MARK, FOLDERS, Life, Query, Span, as_story, read_lives, unmarked
+from chatbot.training.story.noise import said_today
 from chatbot.training.story.sources import written_conversations
 from chatbot.training.story.stories import Question
 from chatbot.training.story.written import CONVERSATIONS, PASSAGES
@@ -19,6 +20,7 @@ from chatbot.training.tagger.wordings import date_words, number_words
 
 _TAGS = {"<": "past", ">": "coming", "*": "routine", "~": "void"}
 EITHER_TENSE = "past coming"
+_PERIOD_OR_SUBJECT = re.compile(r"(\[[<>]?|<)([^][<>]+)[]>]")
 _LEADING_WORD = re.compile(
     r"(?:on|in(?! (?:a|\w+) (?:day|week|month|year|fortnight))|at|for|from) ", re.IGNORECASE
 )
@@ -74,11 +76,24 @@ def _tense(query: Query, words: str) -> str:
     return EITHER_TENSE if back + ahead < 32 else "past" if back < ahead else "coming"
 
 
-def of_note(note: Note) -> Example:
-    return Example(_pieces(note.text, [(start, end, _TAGS[mark]) for start, end, mark in note.dates]))
+def _of_fact(text: str, dates: Iterable[Span]) -> Example:
+    return Example(_pieces(text, [(start, end, _TAGS[mark]) for start, end, mark in dates]))
 
 
-def of_query(query: Query) -> Example:
+def _of_line(line: str) -> Example:
+    """A line of `questions-*.txt`."""
+    plan, _, marked = line.partition(" | ")
+    text, spans = unmarked(marked, _PERIOD_OR_SUBJECT)
+    tags = {"[<": "past", "[>": "coming", "[": EITHER_TENSE, "<": "subject"}
+    return Example(_pieces(text, [(start, end, tags[mark]) for start, end, mark in spans]), (plan,))
+
+
+def _lines(pattern: str) -> list[str]:
+    paths = sorted((TRAINING_TEXT / "tagger").glob(pattern))
+    return [line for path in paths for line in path.read_text(encoding="utf-8").splitlines() if line]
+
+
+def _of_query(query: Query) -> Example:
     spans = [
         (start, end, "subject" if mark == "<" else _tense(query, query.text[start:end]))
         for start, end, mark in query.spans
@@ -88,7 +103,9 @@ def of_query(query: Query) -> Example:
 
 def _of_unmarked(question: Question) -> Example:
     text = question.text
-    plans = next(plans for pattern, plans in _PLANS_BY_WORDING if re.search(pattern, text.lower()))
+    plans: tuple[str, ...] = next(
+        plans for pattern, plans in _PLANS_BY_WORDING if re.search(pattern, text.lower())
+    )
     if question.kind == "word":
         plans = {"yes": ("yn",), "no": ("yn",), "nothing": ("list",)}.get(question.answer[0], ("count", "yn"))
     elif question.kind != "span":
@@ -108,8 +125,16 @@ class Examples:
             for each in written_conversations(folder, False)
         ]
         self._pools = {
-            "facts": [of_note(note) for life in lives for note in life.notes],
-            "questions": [of_query(query) for life in lives for query in life.queries],
+            "facts": [_of_fact(note.text, note.dates) for life in lives for note in life.notes],
+            "dated lines": [_of_fact(*unmarked(line, DATE_MARK)) for line in _lines("facts-*.txt")],
+            "question lines": [*map(_of_line, _lines("questions-*.txt"))],
+            "questions": [_of_query(query) for life in lives for query in life.queries],
+            "today": [
+                Example(_pieces(fact, [(*found.span(), "past")]))
+                for life in lives
+                for note, fact in zip(life.notes, said_today(as_story(life), rng).facts, strict=True)
+                if not note.dates and (found := re.search("today|this morning", fact))
+            ],
             "undated": [
                 Example(((fact, ""),))
                 for story in stories
@@ -120,9 +145,7 @@ class Examples:
         }
         self._pools["dated"] = [each for each in self._pools["facts"] if len(each.pieces) > 1]
         self._subjects = _subjects(lives)
-        self._templates = (
-            (TRAINING_TEXT / "tagger" / "questions.txt").read_text(encoding="utf-8").splitlines()
-        )
+        self._templates = _lines("templates.txt")
 
     def __iter__(self) -> Iterator[Example]:
         rng = self._rng

@@ -11,7 +11,9 @@ _EITHER = """W; W; W; W D M; W O; W the O; the O; the O; O; D M; D M; M D; M D; 
     ; this week; this weekend; the weekend; this month; this year; Christmas; Easter; Christmas Eve
     ; the end of M; mid-M; early M; the summer"""
 _FORMS = {
-    "past": f"""{_EITHER}; yesterday; yesterday; yday; last night; today; this morning; last W; last W
+    "past": f"""{_EITHER}; today; today; today; today; this afternoon; this arvo
+        ; earlier today
+        ; yesterday; yesterday; yesterday; yday; last night; today; this morning; last W; last W
         ; last week; last weekend; last month; last year; last M; C Us ago; a U ago; a few Us ago
         ; a couple of Us ago; Y; last summer; the day before yesterday; the week before last
         ; W last week; this past W; the other day""",

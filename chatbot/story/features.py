@@ -1,25 +1,51 @@
 """The paper's match and write-time features, as embeddings that are added to each token."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import date
 from itertools import groupby, pairwise
 
+from chatbot.dates.mentions import Mention, falls_in
+from chatbot.dates.periods import Period
+from chatbot.results import Fact
 from chatbot.story.tokens import NO_TERM, Tokens
 
 # A token's features are rows of one table: these are the first rows of each group.
 ROLE, MATCH, PLACE, AGE, RECENCY, DISTANCE, LINK, PHRASE, PAIR, COVER = 1, 9, 25, 29, 33, 38, 46, 49, 53, 56
-FEATURE_ROWS, FEATURE_COUNT = 60, 10
+RANK, PERIOD, DATE = 60, 64, 66
+FEATURE_ROWS, FEATURE_COUNT = 70, 13
 QUESTION, EARLIER, CANDIDATE, LAST_HOP, OLDER_HOP, READ, READ_QUESTION, LATER_QUESTION = range(8)
 
 
-def _phrase_marks(question: Tokens) -> dict[int, int]:
+def rank_feature(chance: float) -> int:
+    return RANK + bisect((0.02, 0.1, 0.4), chance)
+
+
+def period_feature(period: Period | None, fact: Fact, mentions: Sequence[Mention]) -> int:
+    return PERIOD + falls_in(period, fact, mentions) if period else 0
+
+
+def date_feature(mentions: Sequence[Mention], offset: int, today: date) -> int:
+    """For the words of a date: whether it has passed, is yet to come, recurs, or was called off."""
+    for each in mentions:
+        if each.start <= offset < each.end and each.when:
+            if each.tag == "void":
+                return DATE + 3
+            return DATE + (each.when.last >= today if isinstance(each.when, Period) else 2)
+    return 0
+
+
+def _phrase_features(question: Tokens) -> dict[int, int]:
     """Which of the question's runs of informative words holds each term: first, middle, last or several."""
     runs = [set(run) for counts, run in groupby(question.terms, lambda term: term != NO_TERM) if counts]
-    marks: dict[int, int] = {}
+    features: dict[int, int] = {}
     for place, run in enumerate(runs):
         for term in run:
-            marks[term] = PHRASE + (3 if term in marks else 2 if place == len(runs) - 1 else min(place, 1))
-    return marks
+            features[term] = PHRASE + (
+                3 if term in features else 2 if place == len(runs) - 1 else min(place, 1)
+            )
+    return features
 
 
 def _neighbours(tokens: Tokens) -> set[tuple[int, int]]:
@@ -27,7 +53,7 @@ def _neighbours(tokens: Tokens) -> set[tuple[int, int]]:
     return {pair for pair in pairwise(term for term, _ in groupby(tokens.terms)) if NO_TERM not in pair}
 
 
-class Marks:
+class MatchFeatures:
     def __init__(
         self,
         wanted: Mapping[int, frozenset[str]],
@@ -35,7 +61,7 @@ class Marks:
         shown: Mapping[int, Tokens],
         chain: Sequence[Sequence[int]] | None,
     ) -> None:
-        self._phrases, self._shown, self._reading = _phrase_marks(question), shown, chain is None
+        self._phrases, self._shown, self._reading = _phrase_features(question), shown, chain is None
         self._pairs = _neighbours(question)
         self._last_hop = set(chain[-1]) if chain else set()
         self._chain = set(shown) if chain is None else {fact for hop in chain for fact in hop}
@@ -61,7 +87,7 @@ class Marks:
         role = CANDIDATE if fact not in self._chain else LAST_HOP if fact in self._last_hop else OLDER_HOP
         anchors = sorted(self._last_hop)
         age = AGE + (fact > anchors[0]) + (fact > anchors[-1]) if anchors and role != LAST_HOP else 0
-        pairs, cover = self._pair_marks(fact), self._cover_mark(fact)
+        pairs, cover = self._pair_features(fact), self._cover_feature(fact)
         words = {
             term: (*self._of_word(term, fact, anchors), pairs.get(term, 0), cover * (term in self._asked_as))
             for term in set(self._shown[fact].terms)
@@ -71,20 +97,20 @@ class Marks:
             for at, term in enumerate(self._shown[fact].terms)
         ]
 
-    def _pair_marks(self, fact: int) -> dict[int, int]:
+    def _pair_features(self, fact: int) -> dict[int, int]:
         """Asked about a red van: "red" and "van" together, one without the other, and "bus" in "red bus"."""
-        matched, marks = self._matched[fact], {}
+        matched, features = self._matched[fact], {}
         for first, second in sorted(_neighbours(self._shown[fact])):
             one, other = self._asked_as.get(first), self._asked_as.get(second)
             if (one, other) in self._pairs:
-                marks[first] = marks[second] = PAIR
+                features[first] = features[second] = PAIR
             elif one and any(one == a and b not in matched for a, b in self._pairs):
-                marks = {first: PAIR + 1, second: PAIR + 2} | marks
+                features = {first: PAIR + 1, second: PAIR + 2} | features
             elif other and any(other == b and a not in matched for a, b in self._pairs):
-                marks = {second: PAIR + 1, first: PAIR + 2} | marks
-        return marks
+                features = {second: PAIR + 1, first: PAIR + 2} | features
+        return features
 
-    def _cover_mark(self, fact: int) -> int:
+    def _cover_feature(self, fact: int) -> int:
         """Whether another fact holds this one's words of the question and more; and a newer one them all."""
         own = self._matched[fact]
         outdone = any(own < matched for matched in self._matched.values())

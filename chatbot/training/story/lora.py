@@ -1,4 +1,7 @@
-"""A frozen linear layer plus a trained low-rank update."""
+"""A frozen linear layer plus a trained low-rank update (LoRA).
+
+Unlike peft's, it runs both of its large products in int8, at twice the speed.
+"""
 
 from typing import Any, cast
 
@@ -9,36 +12,59 @@ from torch.nn import functional
 RANK = 32
 
 
-def _rows_in_int8(matrix: Tensor) -> tuple[Tensor, Tensor]:
-    scales = matrix.abs().amax(1, keepdim=True).clamp_(min=1e-20) / 126
-    return (matrix * scales.reciprocal()).round_().to(torch.int8), scales
+class _Int8Matrix:
+    """Seven bits keep the sums from overflowing on processors without VNNI."""
 
+    def __init__(self, weight: Tensor) -> None:
+        self._scales = weight.abs().amax(1).clamp(min=1e-20) / 63
+        self._packed = torch.ops.onednn.qlinear_prepack(
+            (weight / self._scales[:, None]).round().to(torch.int8), None
+        )
+        self._zeros = torch.zeros(len(weight), dtype=torch.int32)
 
-def _add_product(total: Tensor, rows: Tensor, weight: tuple[Tensor, Tensor]) -> Tensor:
-    (rows, row_scales), (columns, column_scales) = _rows_in_int8(rows), weight
-    product = torch._int_mm(rows, columns.T).to(total.dtype).mul_(column_scales.T.to(total.dtype))
-    return total.addcmul_(product, row_scales)
+    def times(self, rows: Tensor) -> Tensor:
+        """`rows @ weight.T`"""
+        scales = (
+            torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-20) / 127
+        )
+        small = torch.addcmul(torch.tensor(128.5), rows, scales.reciprocal()).to(torch.uint8)
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            small,
+            1.0,
+            128,
+            self._packed,
+            self._scales,
+            self._zeros,
+            None,
+            1.0,
+            0,
+            torch.float32,
+            "none",
+            [],
+            "",
+        )
+        return product.mul_(scales)
 
 
 class _InInt8(torch.autograd.Function):
-    """The layer with both of its large products in int8, which processors with VNNI do twice as fast."""
-
     @staticmethod
-    def forward(ctx: Any, states: Tensor, down: Tensor, up: Tensor, bias: Tensor, layer: "Adapted") -> Tensor:
+    def forward(
+        ctx: Any, states: Tensor, down: Tensor, up: Tensor, bias: Tensor, layer: "LoRALinear"
+    ) -> Tensor:
         narrow = states @ down.T
         ctx.save_for_backward(states, narrow, down, up)
         ctx.layer = layer
-        return _add_product(torch.addmm(bias, narrow, up.T), states * layer.damping, layer.forward_weight)
+        return layer.forward_weight.times(states * layer.damping).addmm_(narrow, up.T).add_(bias)
 
     @staticmethod
     def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (gradient,), (states, narrow, down, up) = gradients, ctx.saved_tensors
         to_narrow = gradient @ up
-        to_states = _add_product(to_narrow @ down, gradient, ctx.layer.backward_weight)
+        to_states = ctx.layer.backward_weight.times(gradient).addmm_(to_narrow, down)
         return to_states, to_narrow.T @ states, gradient.T @ narrow, gradient.sum(0), None
 
 
-class Adapted(nn.Module):
+class LoRALinear(nn.Module):
     def __init__(self, *parts: nn.Linear) -> None:
         super().__init__()
         self.weight = torch.cat([part.weight.data for part in parts])
@@ -49,6 +75,7 @@ class Adapted(nn.Module):
         self.up = nn.Parameter(torch.zeros(outputs, rank))
         self.peaks = torch.zeros(inputs)  # the largest input seen on each channel while in float32
         self.merged: nn.Parameter | None = None
+        self.is_quantized = False
 
     def merge(self) -> None:
         self.damping = self.channel_damping()
@@ -58,17 +85,17 @@ class Adapted(nn.Module):
         """A few input channels dwarf the rest; int8 is finer if the weights carry part of their size."""
         return (self.peaks.median() / self.peaks).clamp(max=1) ** 0.75
 
-    def quantise(self) -> None:
-        self.damping = self.channel_damping().bfloat16()
-        self.forward_weight = _rows_in_int8(self.weight / self.damping)
-        self.backward_weight = _rows_in_int8(self.weight.T.contiguous())
+    def quantize(self) -> None:
+        self.damping = self.channel_damping()
+        self.forward_weight = _Int8Matrix(self.weight / self.damping)
+        self.backward_weight = _Int8Matrix(self.weight.T.contiguous())
+        self.is_quantized = True
 
     def forward(self, states: Tensor) -> Tensor:
         if self.merged is not None:
             return (states * self.damping) @ self.merged + self.bias
-        if states.dtype == torch.bfloat16:
-            trained = (each.bfloat16() for each in (self.down, self.up, self.bias))
-            flat = cast(Any, _InInt8).apply(states.flatten(0, 1), *trained, self)
+        if self.is_quantized:
+            flat = cast(Any, _InInt8).apply(states.flatten(0, 1), self.down, self.up, self.bias, self)
             return cast(Tensor, flat.unflatten(0, states.shape[:2]))
         self.peaks = torch.maximum(self.peaks, states.detach().abs().amax((0, 1)))
         return functional.linear(states, self.weight, self.bias) + states @ self.down.T @ self.up.T

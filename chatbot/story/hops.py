@@ -1,0 +1,100 @@
+"""Hops over the memory until the model stops."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from chatbot.answering.proposal import Hop, Support
+from chatbot.memory.rows import Position
+from chatbot.story.candidates import Window, in_period, windows
+from chatbot.story.encoder import Encoder
+from chatbot.story.ranking.ranker import rank, usual_reach
+from chatbot.story.ranking.retrievers import MOST_GATHERED, Query
+from chatbot.story.reader import Span, likely_spans
+from chatbot.story.view import View
+
+MOST_HOPS = 5
+_LONGEST_CHAIN = 10
+# A hop takes every fact that is likelier than not; failing that, its best one if that is worth reading.
+_LIKELY, _WORTH_READING = 0.5, 0.1
+_WORTH_ANOTHER_HOP, _WORTH_ADDING = 0.15, 0.12
+_MANY = 4  # a window that gives so many facts is followed by another, whatever the plan
+
+
+@dataclass
+class Trail:
+    """What the hops found."""
+
+    hops: list[Hop] = field(default_factory=list)
+    chain: list[list[Position]] = field(default_factory=list)
+    scores: dict[Position, float] = field(default_factory=dict)  # each fact's, when it was last weighed
+    ranked: Window = field(default_factory=dict)  # the ranker's chance for each chosen fact
+    spans: dict[Span, float] = field(default_factory=dict)  # likely answers, as the last hop saw them
+    more: float = 1.0  # the chance that the chain lacks a fact
+
+    @property
+    def facts(self) -> list[Position]:
+        return [fact for hop in self.chain for fact in hop]
+
+    @property
+    def is_cut_short(self) -> bool:
+        return len(self.facts) >= MOST_GATHERED * 0.95
+
+
+class Hopper:
+    def __init__(self, encoder: Encoder, view: View, query: Query) -> None:
+        self._encoder, self._view, self._query = encoder, view, query
+        self._trail = Trail()
+
+    def run(self) -> Trail:
+        trail = self._trail
+        while len(trail.hops) < MOST_HOPS and len(trail.facts) < _LONGEST_CHAIN and self._hop():
+            if trail.more < _WORTH_ANOTHER_HOP:
+                break
+        return trail
+
+    def _windows(self, weighed: Window) -> Iterator[Window]:
+        """The caller fills `weighed`. If much of it is wanted, the retrievers reach further."""
+        view, query, chain = self._view, self._query, self._trail.chain
+        for reach in dict.fromkeys((usual_reach(view, query), MOST_GATHERED)):
+            ranked = rank(view, query, chain, reach)
+            ranked = ranked if chain else in_period(view, query, ranked)
+            unseen = {fact: chance for fact, chance in ranked.items() if fact not in weighed}
+            for window in windows(view, query, unseen, chain, self._encoder.layout.size):
+                yield window
+                if not any(weighed.get(fact, 0) > _LIKELY for fact in window):
+                    break
+            if 4 * sum(score > _LIKELY for score in weighed.values()) < reach:
+                return
+
+    def _hop(self) -> bool:
+        trail, view, taken = self._trail, self._view, set(self._trail.facts)
+        weighed: Window = {}
+        ranked: Window = {}
+        passes = []
+        for window in self._windows(weighed):
+            passage = self._encoder.layout.passage(view, self._query, window, trail.chain)
+            passes.append((passage, scores := self._encoder.score(passage)))
+            for fact, score in zip(passage.facts, scores.facts.tolist(), strict=True):
+                if fact not in taken:
+                    weighed[fact], ranked[fact] = max(score, weighed.get(fact, 0)), window[fact]
+            if not self._query.plan.gathers and sum(score > _LIKELY for score in weighed.values()) < _MANY:
+                break
+        if not weighed:
+            return False
+        order = sorted(weighed, key=lambda fact: -weighed[fact])
+        chosen = [fact for fact in order if weighed[fact] > _LIKELY]
+        chosen = chosen or [fact for fact in order[:1] if weighed[fact] > _WORTH_READING]
+        # Later hops learned mostly where there was more to find, so doubt about that counts too.
+        chosen = [fact for fact in chosen if not taken or weighed[fact] * trail.more > _WORTH_ADDING]
+        supports = {fact: Support.of(view.fact(fact), weighed[fact]) for fact in order}
+        trail.hops.append(
+            Hop(tuple(supports.values()), tuple(map(supports.__getitem__, sorted(chosen, key=view.age))))
+        )
+        trail.scores |= weighed
+        if chosen:
+            passage, scores = passes[0]
+            trail.chain.append(chosen)
+            trail.ranked |= {fact: ranked[fact] for fact in chosen}
+            trail.spans = likely_spans(passage, scores.edges, trail.facts)
+            trail.more = max([scores.more, *(weighed[fact] for fact in order[len(chosen) :])])
+        return bool(chosen)

@@ -1,0 +1,1 @@
+"""Proposes the few facts that the encoder reads: retrievers nominate, and a fitted ranker orders."""

@@ -1,0 +1,1 @@
+"""Trains the ranker of candidates and the scorer of revisions."""
