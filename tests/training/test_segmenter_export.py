@@ -32,5 +32,5 @@ def test_the_exported_graph_agrees_with_torch(exported, words):
     (scores,) = graph.run(None, {"features": features[:, None]})
     with torch.no_grad():
         logits = model.tagger(model.embed(torch.from_numpy(features))[:, None])
-    expected = torch.cat([logits[..., :1].sigmoid(), logits[..., 1:].log_softmax(-1)], -1)
+    expected = torch.cat([logits[..., :2].sigmoid(), logits[..., 2:].log_softmax(-1)], -1)
     np.testing.assert_allclose(scores, expected.numpy(), atol=0.01)

@@ -4,21 +4,16 @@ import re
 import textwrap
 from collections.abc import Callable, Mapping
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from chatbot.segmenter.network import Kind
+from chatbot.segmenter.features import spelling
+from chatbot.segmenter.network import ACTIONS, Label
 from chatbot.training.segmenter.patterns import filled_lines
-from chatbot.training.segmenter.sources import ASKS, Pools, Sources, plainly_tells
+from chatbot.training.segmenter.sources import ASKS, Pools, Sources, plainly_tells, without_brackets
 from chatbot.training.simulator.lexicon import words
 from chatbot.training.story import noise
 from chatbot.training.story.stories import Story
 
-# fmt: off
-_STATEMENTS = {"written": 44, "own": 12, "keywords": 4, "attributes": 13, "tracking": 4, "babi": 2,
-               "persona": 2, "web": 7, "squad": 4, "tales": 6, "sgd": 1, "clinc": 1}
-_QUESTIONS = {"written": 36, "own": 11, "keywords": 7, "attributes": 8, "tracking": 2, "babi": 2,
-              "simple": 13, "films": 7, "squad": 7, "tales": 2, "clinc": 4, "sgd": 1, "web": 1}
-# fmt: on
 _SMALL_TALK = {"own": 7, "clinc": 2, "sgd": 1}
 _STORIES = {"written": 50, "attributes": 18, "tracking": 22, "babi": 10}
 _STREAMS = {"written": 40, "attributes": 12, "tracking": 30, "babi": 18}
@@ -50,6 +45,8 @@ _LISTED = (
     "event",
 )
 _BULLETS = ("", "", "", "", "- ", "* ", "• ", "{}. ", "{}) ")
+_SUBJECT = re.compile(r"\[(.+?)\]")
+_SMALL_WORD = re.compile(r"(?<= )(?:the|a|my|is|do|of) ")
 _FINAL_MARKS = re.compile(r"[\s.?!…]+$")
 _MARKS = re.compile(r"[^\w\s]+(?=\s|$)|(?<!\S)[^\w\s]+")
 _QUESTION_WORD = re.compile(r"\b(?:wh(?:at|o|ere|en|y|ich|ose)|how)s?\b", re.IGNORECASE)
@@ -61,8 +58,10 @@ class Piece(NamedTuple):
     """One segment. With no kind, only its end is learned."""
 
     text: str
-    kind: Kind | None
+    kind: Label | None
     gap: str = " "
+    subject: frozenset[str] = frozenset()
+    """The spellings of the words that say what a request concerns."""
 
 
 def stripped(text: str) -> str:
@@ -95,12 +94,12 @@ def _single_events(piece: Piece) -> list[Piece]:
 
 
 def _as_lines(pieces: list[Piece], bullet: str) -> list[Piece]:
-    return [Piece(bullet.format(n) + piece.text, piece.kind, "\n") for n, piece in enumerate(pieces, 1)]
+    return [piece._replace(text=bullet.format(n) + piece.text, gap="\n") for n, piece in enumerate(pieces, 1)]
 
 
 class Composer:
-    def __init__(self, sources: Sources, rng: Random) -> None:
-        self._sources, self._rng = sources, rng
+    def __init__(self, sources: Sources, recipe: Mapping[str, Any], rng: Random) -> None:
+        self._sources, self._recipe, self._rng = sources, recipe, rng
         self._asides = {
             name: filled_lines(name, 10, rng)
             for name in (
@@ -111,22 +110,24 @@ class Composer:
                 "statement-tails",
                 "question-openers",
                 "question-tails",
+                "request-openers",
+                "request-tails",
             )
         }
         self._passage_lines = filled_lines("passage-lines", 10, rng)
         self._forms = {
-            self._single: 60,
-            self._sentences: 12,
-            self._run_on: 17,
-            self._events: 1,
-            self._list: 1.5,
-            self._web: 5,
-            self._passage: 3.5,
+            "single": self._single,
+            "request": self._request,
+            "sentences": self._sentences,
+            "run_on": self._run_on,
+            "events": self._events,
+            "list": self._list,
+            "web": self._web,
+            "passage": self._passage,
         }
 
     def message(self) -> list[Piece]:
-        (form,) = self._rng.choices(list(self._forms), list(self._forms.values()))
-        pieces = form()
+        pieces = self._forms[self._pick(self._recipe["forms"])]()
         if self._chance(0.06):
             typed = noise.mistyped(Story(tuple(piece.text for piece in pieces), ()), self._rng).facts
             pieces = [piece._replace(text=text) for piece, text in zip(pieces, typed, strict=True)]
@@ -142,7 +143,7 @@ class Composer:
         return self._rng.choice(pools[self._pick(shares)])
 
     def _statement(self) -> Piece:
-        return Piece(self._draw(self._sources.statements, _STATEMENTS), "statement")
+        return Piece(self._draw(self._sources.statements, self._recipe["statements"]), "statement")
 
     def _question(self) -> Piece:
         if self._chance(0.02):  # "Tom has the drill?"
@@ -150,13 +151,44 @@ class Composer:
             return told._replace(
                 text=told.text + self._rng.choice(("?", "?", ", right?", " right?", ", yes?"))
             )
-        return Piece(self._draw(self._sources.questions, _QUESTIONS), "question")
+        return Piece(self._draw(self._sources.questions, self._recipe["questions"]), "question")
 
     def _small_talk(self) -> Piece:
         return Piece(self._draw(self._sources.small_talk, _SMALL_TALK), "small talk")
 
     def _pleasantry(self) -> Piece:
         return Piece(self._rng.choice(self._asides["pleasantries"]), "small talk")
+
+    def _requested(self) -> Piece:
+        rng = self._rng
+        (action,) = rng.choices(ACTIONS, [self._recipe["requests"][each] for each in ACTIONS])
+        marked = rng.choice(self._sources.requests[action])
+        subject = frozenset(spelling(word) for part in _SUBJECT.findall(marked) for word in part.split())
+        text = without_brackets(marked).removeprefix("+")
+        if marked.startswith("+") and self._chance(0.4):
+            text = f"{rng.choice(self._asides['request-openers'])} {text}"
+        if self._chance(0.15):
+            text = f"{rng.choice(self._asides['openers'])} {text}"
+        if self._chance(0.05 if action in ("wrong", "help") else 0.12):
+            text += rng.choice((" ", " ", ", ")) + rng.choice(self._asides["request-tails"])
+        if self._chance(0.1):  # a word too few, as in haste or in a second language
+            text = _SMALL_WORD.sub("", text, count=1)
+        asks = ASKS.match(text) and not text.lower().startswith(("do", "list", "tell"))
+        return Piece(text + "?" * bool(asks and self._chance(0.6)), action, subject=subject)
+
+    def _request(self) -> list[Piece]:
+        """A request, alone or beside a sentence of another kind."""
+        pieces = [self._requested()]
+        if self._chance(0.12):
+            other = self._rng.choice((self._pleasantry, self._statement, self._question, self._requested))()
+            pieces.insert(self._rng.randint(0, 1), other)
+        if len(pieces) > 1 or self._chance(0.35):
+            pieces = [self._punctuated(piece) for piece in pieces]
+        elif self._chance(0.3):
+            pieces = _each(lambda text: text.replace(",", ""), pieces)
+        elif self._chance(0.2):
+            return _each(lambda text: text[0].upper() + text[1:], pieces)
+        return _each(str.lower, pieces) if self._chance(0.35) else pieces
 
     def _padded(self, piece: Piece) -> Piece:
         """Now and then with words such as "ok so" before it or "btw" after it, which belong to it."""

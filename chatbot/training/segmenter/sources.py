@@ -9,12 +9,14 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from random import Random
 
+from chatbot.segmenter.network import ACTIONS
 from chatbot.training.data_files import rows_of, text_of
 from chatbot.training.segmenter.patterns import filled_lines
 from chatbot.training.simulator import attribute_story, tracking_story
 from chatbot.training.simulator.names import person_name, proper_name
 from chatbot.training.story import noise, prose
 from chatbot.training.story.babi import babi_tasks
+from chatbot.training.story.lives import FOLDERS, read_lives
 from chatbot.training.story.stories import Story
 from chatbot.training.story.written import CONVERSATIONS, Conversation, read_conversations
 
@@ -31,7 +33,13 @@ _TITLE = re.compile(r"\W*(?:Mrs?|Ms|Dr|St|Mt|Prof|Rev|Gen|Capt|Lt|Col|Sen|Gov|vs
 _UNCLEAR = re.compile(r"\W*(?:(?:[A-Za-z]\.){2,}|(?:Jr|Sr|Inc|Co|Ltd|No|al|Bros)\.|\.)")
 _SPEECH = re.compile(r"(?:said|asked|cried|replied|answered|exclaimed|shouted|called|inquired|thought)\W*")
 _CHATTY_INTENTS = {"greeting", "goodbye", "thank_you", "yes", "no", "maybe"}
-_NOTE_INTENTS = {"reminder_update", "todo_list_update", "shopping_list_update", "calendar_update"}
+_ABOUT_THE_ASSISTANT = {"are_you_a_bot", "who_made_you", "cancel"}
+_NOTE_INTENTS = {"todo_list_update", "shopping_list_update", "calendar_update"}
+_ERASES = re.compile(
+    r"\b(?:remove|delete|erase|clear|wipe|cross|off|rid|empty|cancel|scratch|nix|remind\w*)\b"
+)
+_FILLER = re.compile(r"\b(?:the|an?|my|our|is|are|was|were|I|I've|we|has been|have been) ", re.IGNORECASE)
+_WHAT_IS = re.compile(r"what(?:'?s| is| was) (?:the |my |our )?((?:\S+ ){1,3}\w+)\??", re.IGNORECASE)
 _SIMULATED_STORIES = 2500
 
 Pools = dict[str, list[str]]
@@ -44,6 +52,7 @@ class Sources:
     statements: Pools = field(default_factory=lambda: defaultdict(list))
     questions: Pools = field(default_factory=lambda: defaultdict(list))
     small_talk: Pools = field(default_factory=lambda: defaultdict(list))
+    requests: Pools = field(default_factory=dict)
     stories: dict[str, list[Story]] = field(default_factory=dict)
     web_paragraphs: list[list[str]] = field(default_factory=list)
 
@@ -98,8 +107,15 @@ def _add_assistant_requests(sources: Sources, data: Path) -> None:
     intents = json.loads(text_of(data / "clinc150/data_full.json.gz"))
     for text, intent in intents["train"]:
         if intent in _CHATTY_INTENTS:
-            sources.small_talk["clinc"].append(text)
-        elif ASKS.match(text):
+            if intent != "no":  # many of these say that the answer is wrong
+                sources.small_talk["clinc"].append(text)
+        elif intent == "what_can_i_ask_you":
+            sources.requests["help"] += [text] * 5
+        elif intent == "reminder_update":
+            sources.requests["remind"] += [text] * 5
+        elif intent in _ABOUT_THE_ASSISTANT or intent in _NOTE_INTENTS and _ERASES.search(text):
+            continue
+        elif ASKS.match(text) and intent not in _NOTE_INTENTS:
             sources.questions["clinc"].append(text)
         elif intent in _NOTE_INTENTS:
             sources.statements["clinc"].append(text)
@@ -114,12 +130,42 @@ def _add_assistant_requests(sources: Sources, data: Path) -> None:
                 sources.statements["sgd"].append(text)
 
 
+def terse_lines(folder: str, held_out: bool) -> tuple[list[str], list[str]]:
+    """The facts and the questions of a folder of dated text, less the facts that ask or only greet."""
+    lives = read_lives(folder, held_out)
+    facts = [note.text for life in lives for note in life.notes if not note.text.endswith("?")]
+    if folder == "chats":
+        facts = [*filter(plainly_tells, facts)]
+    return facts, [query.text for life in lives for query in life.queries]
+
+
+def _add_terse_typing(sources: Sources, rng: Random) -> None:
+    for folder in FOLDERS:
+        facts, sources.questions[folder] = terse_lines(folder, held_out=False)
+        sources.statements[folder] = [fact for fact in facts if not fact.lower().startswith("remind me")]
+    clipped = (_FILLER.sub("", fact).rstrip(".") for fact in sources.statements["written"])
+    sources.statements["clipped"] = [fact for fact in clipped if " " in fact]
+    asked = map(_WHAT_IS.fullmatch, sources.questions["written"])
+    sources.questions["clipped"] = [found[1] for found in asked if found]
+    sources.statements["terse"] = filled_lines("terse-notes", 300, rng)
+
+
+def without_brackets(text: str) -> str:
+    return re.sub(r"[][]", "", text)
+
+
+def _add_requests(sources: Sources, rng: Random) -> None:
+    sources.requests = {action: filled_lines(f"requests/{action}", 100, rng) for action in ACTIONS}
+    for pools, name in ((sources.statements, "near-requests"), (sources.questions, "near-questions")):
+        pools["near_requests"] = [*map(without_brackets, filled_lines(name, 80, rng))]
+
+
 def knowledge_questions(data: Path, simple_split: str, film_split: str) -> Pools:
     simple = (row for path in data.glob(f"sq-wikidata-labels/{simple_split}*") for row in rows_of(path))
     films = (row for path in sorted(data.glob(f"metaqa/*/vanilla/qa_{film_split}*")) for row in rows_of(path))
     return {
         "simple": [row[3].strip() for row in simple],
-        "films": [re.sub(r"[][]", "", row[0]) for row in films],
+        "films": [without_brackets(row[0]) for row in films],
     }
 
 
@@ -145,6 +191,8 @@ def load_sources(data: Path, rng: Random) -> Sources:
     sources.statements["keywords"] = filled_lines("keyword-notes", 200, rng)
     sources.questions["keywords"] = filled_lines("keyword-questions", 200, rng)
     sources.small_talk["own"] = filled_lines("pleasantries", 1, rng) + filled_lines("reactions", 1, rng)
+    _add_terse_typing(sources, rng)
+    _add_requests(sources, rng)
     _add_assistant_requests(sources, data)
     sources.questions |= knowledge_questions(data, "train", "dev")
     return sources

@@ -1,4 +1,4 @@
-"""Measures the segmenter beside pySBD: python benchmarks/segmenter.py DATA_FOLDER."""
+"""Measures the segmenter beside pySBD: python benchmarks/accuracy/segmenter.py DATA_FOLDER."""
 
 import argparse
 import time
@@ -12,12 +12,21 @@ from random import Random
 import pysbd
 
 from chatbot.locations import CHECKPOINTS
-from chatbot.segmenter.network import Kind, Segmenter
+from chatbot.segmenter.network import Kind, Segment, Segmenter
 from chatbot.training.data_files import text_of
 from chatbot.training.segmenter.messages import stripped
-from chatbot.training.segmenter.sources import conversations, knowledge_questions, web_paragraphs
+from chatbot.training.segmenter.sources import conversations, knowledge_questions, terse_lines, web_paragraphs
 
 Cutter = Callable[[str], list[str]]
+REQUESTS = Path(__file__).parents[1] / "sets" / "requests.txt"
+
+
+def _is_stored(segment: Segment) -> bool:
+    return segment.kind in ("statement", "doubtful") or segment.action == "remind"
+
+
+def _is_answered(segment: Segment) -> bool:
+    return segment.kind in ("question", "doubtful")
 
 
 def _inner_ends(sentences: Iterable[str]) -> set[int]:
@@ -35,7 +44,7 @@ def _f1(cut: Cutter, paragraphs: list[list[str]]) -> str:
 
 def sentence_ends(segmenter: Segmenter, data: Path, split: str) -> None:
     cutters: dict[str, Cutter] = {
-        "segmenter": lambda text: [each.text for each in segmenter.cut(text)],
+        "segmenter": lambda text: [each.text for each in segmenter.segments(text)],
         "pySBD": pysbd.Segmenter(language="en", clean=False).segment,
     }
     punctuated = web_paragraphs(data, split)
@@ -46,7 +55,7 @@ def sentence_ends(segmenter: Segmenter, data: Path, split: str) -> None:
 
 
 def labels(segmenter: Segmenter, data: Path, split: str) -> None:
-    """Each text is a message of its own. It is right if all its segments have its kind."""
+    """Each text is a message of its own. It is right if all its segments are stored, or all answered."""
     stories = [each.story for each in conversations(split)]
     facts = [fact for story in stories for fact in story.facts]
     questions = [each.text for story in stories for each in story.questions]
@@ -57,25 +66,55 @@ def labels(segmenter: Segmenter, data: Path, split: str) -> None:
         ("questions, stripped", "question", [*map(stripped, questions)]),
     ]
     if split == "test":
+        for folder in ("lives", "notes"):  # a chat's lines are also greetings and questions
+            told, asked = terse_lines(folder, held_out=True)
+            sets += [
+                (f"statements, {folder}", "statement", told),
+                (f"questions, {folder}", "question", asked),
+            ]
         for name, texts in knowledge_questions(data, "test", "test").items():
             sets.append((f"questions, {name}", "question", Random(0).sample(texts, 2000)))
     for name, kind, texts in sets:
-        found = [[each.kind for each in segmenter.cut(text)] for text in texts]
-        right, whole = sum(set(each) == {kind} for each in found), found.count([kind])
-        print(f"{name}: {right / len(texts):.1%} right, {whole / len(texts):.1%} also uncut, of {len(texts)}")
+        found = [segmenter.segments(text) for text in texts]
+        right = [
+            each for each in found if all(map(_is_stored if kind == "statement" else _is_answered, each))
+        ]
+        whole = sum(len(each) == 1 for each in right)
+        doubtful = sum(each[-1].kind == "doubtful" for each in found)
+        print(
+            f"{name}: {len(right) / len(texts):.1%} right ({len(texts) - len(right)} not), "
+            f"{whole / len(texts):.1%} also uncut, {doubtful / len(texts):.1%} doubtful, of {len(texts)}"
+        )
+
+
+def requests(segmenter: Segmenter) -> None:
+    lines = REQUESTS.read_text(encoding="utf-8").splitlines()
+    right: Counter[str] = Counter()
+    total: Counter[str] = Counter()
+    for label, text in (line.split(" ", 1) for line in lines if line and not line.startswith("#")):
+        segments = segmenter.segments(text)
+        actions = {each.action for each in segments if each.action}
+        if label in ("statement", "question"):
+            group, good = f"{label}s not taken for requests", not actions
+        else:
+            group, good = "requests with the right action", actions == {label}
+        total[group] += 1
+        right[group] += good
+    for group, count in total.items():
+        print(f"{group}: {right[group]} of {count}")
 
 
 def long_text(segmenter: Segmenter, data: Path) -> None:
     novels = map(text_of, sorted(data.glob("gutenberg/*.txt.gz")))
     text = " ".join(" ".join(novels).split())
     began = time.process_time()
-    segments = segmenter.cut(text)
+    segments = segmenter.segments(text)
     seconds, words = time.process_time() - began, len(text.split())
     kinds = dict(Counter(each.kind for each in segments))
     print(f"novels: {words} words, {words / seconds:.0f} a second of processor time, {kinds}")
     part = text[:1_000_000]
     tracemalloc.start()
-    segments = segmenter.cut(part)
+    segments = segmenter.segments(part)
     held, peak = tracemalloc.get_traced_memory()
     print(f"a million characters: {held / 1e6:.1f} MB held after, {peak / 1e6:.1f} MB at the peak, in Python")
 
@@ -92,6 +131,7 @@ def main() -> None:
     sentence_ends(segmenter, arguments.data, arguments.split)
     labels(segmenter, arguments.data, arguments.split)
     if arguments.split == "test":
+        requests(segmenter)
         long_text(segmenter, arguments.data)
 
 
