@@ -4,27 +4,43 @@ from __future__ import annotations
 
 import copy
 import os
-from collections.abc import Iterable, Iterator
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Self
 
 from chatbot.answering import messages
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_home, user_path
-from chatbot.memory import corrections, derived, facts, history, transcript
+from chatbot.memory import (
+    changes,
+    corrections,
+    derived,
+    facts,
+    forgetting,
+    history,
+    origins,
+    transcript,
+    undoing,
+)
 from chatbot.memory.clock import Clock, system_clock, with_zone
 from chatbot.memory.database import Database
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
+from chatbot.memory.undoing import Act, Reversal
 from chatbot.models import Answerer, Cutter, Models
-from chatbot.results import Answer, Fact, Imported, Progress, Reply, Undone
-from chatbot.sources import exporting
+from chatbot.results import Answer, Fact, Imported, ImportedPath, Mentions, Progress, Reply, Undone
+from chatbot.sources import listing
 from chatbot.text.cleaning import MOST_MESSAGE_CHARACTERS, as_fact, check_encoding, check_length
 
 if TYPE_CHECKING:
+    from chatbot.knowledge.downloads import KnownSource
+    from chatbot.knowledge.library import Added, Library, PackInfo
     from chatbot.segmenter.network import Segment
+    from chatbot.sources.importing import Request
 
 PathLike = str | os.PathLike[str]
 _DERIVED_BATCH = 4096
@@ -61,7 +77,8 @@ class Chat:
         self._clock = clock
         self.home = user_home() if home is None else user_path(home)
         self._models = Models(self.home, segmenter, answerer)
-        self._database = self._open(memory)
+        self._packs: Path | None = None
+        self._use(memory)
 
     def __enter__(self) -> Self:
         return self
@@ -167,8 +184,11 @@ class Chat:
     def store(self, text: str, *, told: datetime | None = None, speaker: str | None = None) -> Fact:
         """Stores the text as one fact, whatever the segmenter would make of it."""
         new = facts.NewFact(as_fact(text), with_zone(told or self.now()), facts.speaker_context(speaker))
-        with self._change() as db:
-            return corrections.store(db, new)
+        with self._database.write() as db:
+            fact = corrections.store(db, new)
+            act = Act(changes.latest_id(db), facts.entry(db, fact.id).position)
+        self._changed(act)
+        return fact
 
     def keep(self, line: int | None = None) -> Fact:
         """Stores one of `Reply.unstored` at the place where it was said; by default the latest."""
@@ -192,30 +212,100 @@ class Chat:
 
     def forget(self, *ids: int) -> list[Fact]:
         """Erases facts from the disk for good, with their traces in the transcript and the input history."""
-        with self._database.write() as db:
-            return corrections.forget(db, ids)
+        with self._erasing() as db:
+            return forgetting.forget(db, ids)
 
-    def undo(self) -> Undone:
-        """Takes back the latest tell, import, edit, split or join. It reaches no further than a `forget`."""
-        with self._change() as db:
-            return corrections.undo(db)
+    def mentions(self, words: str) -> Mentions:
+        """What `forget_words` would erase."""
+        with self._database.read() as db:
+            return forgetting.mentions(db, words)
 
-    # Keeping
+    def forget_words(self, words: str) -> Mentions:
+        """Erases for good every fact, question and typed line that has all the words, as whole words."""
+        with self._erasing() as db:
+            return forgetting.forget_words(db, words)
+
+    def undo(self, *, own: bool = False) -> Undone:
+        """Takes back the latest tell, import, sync, edit, split or join. It stops at a `forget`.
+
+        With `own`, it takes back the latest thing that this chat did, even a message that stored nothing,
+        and leaves alone what other chats and `follow` have done since.
+        """
+        with self._keeping_tables_in_step() as db:
+            if own and not self._done:
+                raise ChatbotError("this chat has done nothing that can be undone")
+            act = self._done.pop() if own else Act(changes.latest_id(db))
+            reversal = undoing.undo(db, act)
+        self._done[:] = [
+            each for each in self._done if each.change_id is None or each.change_id != act.change_id
+        ]
+        self._undone.append(reversal)
+        self._derive_after_change()
+        return reversal.undone
+
+    def redo(self) -> Undone:
+        """Does again what this chat last undid. That is held in the process only, until its next change."""
+        with self._keeping_tables_in_step() as db:
+            if not self._undone:
+                raise ChatbotError("there is nothing to redo")
+            act, redone = undoing.redo(db, self._undone.pop())
+        self._done.append(act)
+        self._derive_after_change()
+        return redone
+
+    # Files
 
     def import_files(
-        self, paths: PathLike | Iterable[PathLike], progress: Progress = _no_progress
+        self,
+        paths: PathLike | Iterable[PathLike],
+        progress: Progress = _no_progress,
+        *,
+        encoding: str | None = None,
+        confirm: Callable[[Sequence[Fact]], bool] | None = None,
     ) -> Imported:
-        """Reads in text, Markdown, exports and folders: all of them, or nothing.
+        """Reads in notes, folders, chat logs, exports and tables, or makes the memory agree with them.
 
-        `progress` is called with the bytes done and their total; an exception from it cancels the import.
+        A file that cannot be read is named in the result; if none can, that is an error. `progress` is
+        called with the bytes done and their total; an exception from it cancels the import. `confirm` is
+        shown the facts that were never kept in step and that the notes lack; without its yes they stay.
         """
-        from chatbot.sources.importing import import_files
+        from chatbot.sources.importing import Request
 
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        files = [user_path(path) for path in given]
-        imported = import_files(self._database, files, self._models.cut, progress, self.now())
-        self._derive_after_change()
-        return imported
+        return self._import(Request([*map(user_path, given)], self.now(), progress, encoding, confirm))
+
+    def sources(self) -> list[ImportedPath]:
+        with self._database.read() as db:
+            return listing.imported_paths(db)
+
+    def sync_sources(self, progress: Progress = _no_progress) -> Imported:
+        """Reads every source again. One that is missing or unreadable is named, and keeps its facts."""
+        from chatbot.sources.importing import Request
+
+        return self._import(Request(None, self.now(), progress))
+
+    def remove_source(self, path: PathLike) -> list[Fact]:
+        """Erases a source's facts for good, or its table. The files are not touched."""
+        self._undone.clear()
+        with self._keeping_tables_in_step() as db:
+            return listing.remove(db, user_path(path))
+
+    def follow(self, stop: threading.Event) -> Iterator[Imported]:
+        """Syncs the sources now and whenever they change, until `stop` is set. Run it in a thread of its own.
+
+        It yields each sync that changed something or met a new problem. It keeps up with `switch`.
+        """
+        from chatbot.sources import following
+        from chatbot.sources.importing import Request
+
+        def roots() -> list[Path]:
+            with self._database.read() as db:
+                return [source.path for source in origins.sources(db)]
+
+        def sync() -> Imported:
+            return self._import(Request(None, self.now(), following.until(stop), automatic=True))
+
+        return following.follow(roots, sync, stop)
 
     def export(
         self,
@@ -227,10 +317,56 @@ class Chat:
     ) -> int:
         """Writes every fact to a file and returns their number. `.jsonl` and `.json` imply `as_json`.
 
-        A file that is not an earlier export is replaced only with `overwrite`. `progress` is as for an
-        import, but counts facts.
+        A file that is no earlier export of this memory is replaced only with `overwrite`. `progress` is
+        as for an import, but counts facts.
         """
-        return exporting.write(self._database, user_path(path), as_json, overwrite, progress)
+        from chatbot.sources import exporting
+
+        return exporting.export(self._database, user_path(path), as_json, overwrite, progress)
+
+    # Knowledge
+
+    def add_knowledge(
+        self,
+        source: PathLike,
+        name: str | None = None,
+        *,
+        form: str | None = None,
+        encoding: str | None = None,
+        replace: bool | Callable[[str], bool] = False,
+        download: bool | Callable[[KnownSource], bool] = True,
+        progress: Progress = _no_progress,
+    ) -> Added | None:
+        """Adds a file of facts, a table, or a known source such as "wordnet", for all memories.
+
+        `replace` and `download` may be questions, which get the name that is taken and the source that is
+        to be fetched. After a no, nothing is done and the result is None.
+        """
+        from chatbot.sources import packs
+
+        given = os.fspath(source)
+        return packs.add(
+            self._library(), given, name, form, replace, download, encoding, progress, self.now()
+        )
+
+    def knowledge(self, *, check: bool = False) -> list[PackInfo]:
+        """With `check`, even the largest packs are read through for damage."""
+        return self._library().packs(check)
+
+    def remove_knowledge(self, name: str) -> None:
+        self._library().remove(name)
+
+    def switch_knowledge(self, name: str | None, on: bool) -> bool:
+        """With no name, switches all knowledge. Returns whether knowledge as a whole is now on."""
+        library = self._library()
+        library.switch(name, on)
+        return library.on
+
+    # The session
+
+    def before_saving(self, call: Callable[[], object]) -> None:
+        """Has `call` made just before each commit to the open memory: the last moment to cancel."""
+        self._database.before_commit = call
 
     def input_history(self) -> list[str]:
         """What was typed, oldest first. Read it again after a correction, which may erase some."""
@@ -253,30 +389,78 @@ class Chat:
 
     def switch(self, memory: str | None) -> None:
         """Goes on in another memory, which is made if it is new; None is a fresh throwaway one."""
-        previous, self._database = self._database, self._open(memory)
+        previous = self._database
+        self._use(memory)
         previous.close()
 
-    def throwaway(self, clock: Clock | None = None) -> Chat:
-        """A second chat with an empty throwaway memory, which shares this one's models and packs."""
+    def throwaway(self, clock: Clock | None = None, packs: Path | None = None) -> Chat:
+        """A second chat with an empty throwaway memory, which shares this one's models and packs.
+
+        With `packs`, a temporary folder, the tables and packs that it adds go there and are its alone.
+        """
         other = copy.copy(self)
-        other._database = self._open(None)
+        other._use(None)
         other._clock = clock or self._clock
+        if packs:
+            other._packs = packs
+            other._models = self._models.over(other._library())
         return other
 
-    def _open(self, memory: str | None) -> Database:
-        return Database(None if memory is None else memory_path(self.home, memory))
+    def _use(self, memory: str | None) -> None:
+        self._database = Database(None if memory is None else memory_path(self.home, memory))
+        self._done: list[Act] = []
+        self._undone: list[Reversal] = []
+
+    def _library(self) -> Library:
+        from chatbot.knowledge.library import Library
+
+        return Library(self.home, self._packs)
 
     def _receive(self, message: messages.Message) -> Reply:
-        reply = messages.receive(self._database, self._models, message, self._derive)
-        if reply.stored:
-            self._derive_after_change()
+        reply, act = messages.receive(self._database, self._models, message, self._derive)
+        self._changed(act)
         return reply
+
+    def _import(self, request: Request) -> Imported:
+        from chatbot.sources import importing
+
+        imported, change_id = importing.run(self._database, request, self._models.cut, self._library)
+        if change_id and not request.automatic:
+            self._changed(Act(change_id))
+        elif change_id:
+            self._derive_after_change()
+        return imported
 
     @contextmanager
     def _change(self) -> Iterator[Connection]:
         with self._database.write() as db:
             yield db
-        self._derive_after_change()
+            act = Act(changes.latest_id(db))
+        self._changed(act)
+
+    @contextmanager
+    def _erasing(self) -> Iterator[Connection]:
+        with self._database.write() as db:
+            yield db
+            self._undone.clear()  # A redo must not bring the words back.
+
+    @contextmanager
+    def _keeping_tables_in_step(self) -> Iterator[Connection]:
+        """Tables lie among the packs, outside the memory's transactions."""
+        with self._database.write() as db:
+            before = listing.tables(db)
+            yield db
+            after = listing.tables(db)
+            for path in before - after:
+                self._library().remove_source(path)
+            for path in after - before:
+                self._library().sync(path, encoding=listing.encoding_of(db, path), now=self.now())
+
+    def _changed(self, act: Act) -> None:
+        self._done[:] = [*self._done[1 - changes.MOST_CHANGES :], act]
+        self._undone.clear()
+        if act.change_id:
+            self._derive_after_change()
 
     def _derive_after_change(self) -> None:
         # The change itself is saved. What fails here is tried again, and reported, before the next answer.

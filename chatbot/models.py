@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,6 +15,7 @@ from chatbot.text.unwrapping import unwrap
 if TYPE_CHECKING:
     from chatbot.answering.ensemble import Verdict
     from chatbot.answering.proposal import Exchange
+    from chatbot.knowledge.library import Library
     from chatbot.memory.index import WordIndex
     from chatbot.segmenter.network import Segment
 
@@ -41,6 +43,12 @@ class _ShippedAnswerer:
         self._ensemble.knowledge.refresh()
         return self._ensemble.answer(question, memory, earlier)
 
+    def over(self, library: Library) -> _ShippedAnswerer:
+        other = copy.copy(self)
+        other._ensemble = copy.copy(self._ensemble)
+        other._ensemble.knowledge = self._ensemble.knowledge.over(library)
+        return other
+
 
 class Models:
     """Cutting and answering have a lock each, so that a preview never waits for an answer."""
@@ -62,6 +70,13 @@ class Models:
             if self._answerer is None:
                 self._answerer = _ShippedAnswerer(self._home)
             return self._answerer
+
+    def over(self, library: Library) -> Models:
+        """The same models, loaded now, answering from other packs. A custom answerer keeps its own."""
+        self.segmenter()
+        answerer, other = self.answerer(), copy.copy(self)
+        other._answerer = answerer.over(library) if isinstance(answerer, _ShippedAnswerer) else answerer
+        return other
 
     def cut(self, text: str) -> list[Segment]:
         """Cuts text as it was typed or pasted; the offsets are into `text`."""

@@ -1,13 +1,18 @@
 """What the engine hands to its fronts."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from chatbot.answering.proposal import Hop, Proposal, Source, Support
 
-Action = Literal["tell", "import", "edit", "split", "join"]
+if TYPE_CHECKING:
+    from chatbot.knowledge.library import Added
+
+Action = Literal["tell", "import", "sync", "edit", "split", "join"]
 Progress = Callable[[int, int], None]
 # A fact's state, if it has one, is the last part of its context.
 TO_DO, DONE, STRUCK_OUT = "to do", "done", "struck out"
@@ -88,9 +93,24 @@ class Reply:
 
 @dataclass(frozen=True)
 class Undone:
+    """What an undo, or a redo, did."""
+
     action: Action
     removed: tuple[Fact, ...]
     restored: tuple[Fact, ...]
+    lines: tuple[str, ...] = ()
+    """The questions and small talk of the message, which went or came back with it."""
+
+
+@dataclass(frozen=True)
+class Mentions:
+    """Everything that has certain words."""
+
+    facts: tuple[Fact, ...]
+    lines: int
+    """Questions, answers and small talk in the transcript."""
+    typed: int
+    """Entries of the input history."""
 
 
 @dataclass(frozen=True)
@@ -98,8 +118,45 @@ class Imported:
     files: int
     added: int
     known: int
-    """Facts that were left out because they had been imported before."""
-    questions: int
-    """Questions in the notes, which are not stored."""
-    other_files: int
-    """Files in the folders that are neither text nor Markdown."""
+    """Facts of the files that the memory already had."""
+    removed: int = 0
+    moved: int = 0
+    """Known facts that have a new file, context or date."""
+    forgotten: int = 0
+    """Facts that were left out because the user has forgotten them."""
+    outdated: int = 0
+    """Facts that their notes no longer have, but that stay since their removal was not confirmed."""
+    first_added: tuple[Fact, ...] = ()
+    first_removed: tuple[Fact, ...] = ()
+    tables: tuple[Added, ...] = ()
+    encodings: tuple[tuple[str, str], ...] = ()
+    """The path and encoding of each file that was not read as Unicode."""
+    other_files: tuple[str, ...] = ()
+    """Files in the folders that are no notes."""
+    problems: tuple[str, ...] = ()
+    """A line for each file or folder that could not be read."""
+    failed: tuple[str, ...] = ()
+    """Those of the problems that are with a path that was itself named."""
+
+    @property
+    def changed(self) -> bool:
+        return bool(self.added or self.removed or self.moved or self.tables)
+
+
+@dataclass(frozen=True)
+class ImportedPath:
+    path: str
+    kind: str
+    """A folder, note, log, export or table; or "not synced", for a file that the first release read."""
+    files: int
+    facts: int
+    missing: bool
+
+
+@dataclass(frozen=True)
+class Recovered:
+    saved: int
+    lost: int
+    """How many more facts the memory is known to have had."""
+    redated: int
+    """Saved facts whose own date was lost, and which have a neighbour's."""

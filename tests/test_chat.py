@@ -189,3 +189,16 @@ def test_a_question_that_is_not_recorded_leaves_no_trace(chat):
     before = chat.transcript()
     assert chat.ask("Where is Mary?", record=False).phrase == "The kitchen"
     assert chat.transcript() == before
+
+
+def test_adding_knowledge_asks_before_it_replaces_or_downloads(chat, tmp_path):
+    (table := tmp_path / "lands.tsv").write_text("Zorvia\tcapital\tQuellin\n")
+    asked = []
+    assert chat.add_knowledge(table, replace=asked.append).name == "lands"
+    assert chat.add_knowledge(table, replace=asked.append) is None
+    assert chat.add_knowledge("wordnet", download=False) is None
+    assert (asked, chat.add_knowledge(table, replace=True).facts) == (["lands"], 1)
+    assert chat.switch_knowledge("lands", False)
+    assert [(pack.name, pack.on) for pack in chat.knowledge()] == [("starter", True), ("lands", False)]
+    chat.remove_knowledge("lands")
+    assert len(chat.knowledge()) == 1

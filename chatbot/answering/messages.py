@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from sqlite3 import Connection
@@ -10,11 +11,13 @@ from typing import TYPE_CHECKING
 
 from chatbot.answering import phrasing
 from chatbot.answering.proposal import Hop
-from chatbot.memory import changes, corrections, facts, transcript
+from chatbot.errors import ChatbotError
+from chatbot.memory import changes, facts, transcript, undoing
 from chatbot.memory.database import Database
 from chatbot.memory.facts import NewFact
 from chatbot.memory.index import WordIndex
 from chatbot.memory.rows import Position
+from chatbot.memory.undoing import Act
 from chatbot.models import Models
 from chatbot.results import Answer, Fact, Line, Reply
 from chatbot.text.cleaning import as_fact, printable
@@ -34,7 +37,9 @@ class Message:
     context: tuple[str, ...] = ()
 
 
-def receive(database: Database, models: Models, message: Message, derive: Callable[[], None]) -> Reply:
+def receive(
+    database: Database, models: Models, message: Message, derive: Callable[[], None]
+) -> tuple[Reply, Act]:
     """Takes in the segments in order. `derive` brings the facts' derived data up to date.
 
     The networks run between write transactions, so a question holds up no writer. If one fails, what the
@@ -53,7 +58,7 @@ def receive(database: Database, models: Models, message: Message, derive: Callab
     except BaseException:
         turn.take_back()
         raise
-    return turn.reply()
+    return turn.reply(), turn.act
 
 
 def answer(database: Database, models: Models, question: str, now: datetime) -> Answer:
@@ -115,12 +120,16 @@ class _Turn:
             else:
                 said = self.texts[number]
                 lines.append(transcript.add_line(db, positions[number], said, self.answers.get(number)))
-        return facts.insert(db, new), lines
+        return facts.insert(db, list(new), list(new.values())), lines
+
+    @property
+    def act(self) -> Act:
+        return Act(self._change, self._positions[0])
 
     def take_back(self) -> None:
         if self._positions:
-            with self._database.write() as db:
-                corrections.drop_turn(db, self._positions, self._change)
+            with suppress(ChatbotError), self._database.write() as db:
+                undoing.undo(db, self.act)
 
     def reply(self) -> Reply:
         said, lines = printable(self._message.text).strip(), tuple(self._lines)

@@ -1,6 +1,7 @@
 """Puts a reply into words for a person. The answer itself is the networks' and stays as it is."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
@@ -85,14 +86,39 @@ def import_summary(imported: Imported) -> str:
     left_out = [
         counted(number, noun) + why
         for number, noun, why in (
-            (imported.known, "fact", " imported before"),
-            (imported.questions, "question", ""),
-            (imported.other_files, "file", " of other kinds"),
+            (imported.known - imported.moved, "fact", " imported before"),
+            (imported.forgotten, "fact", " that you forgot"),
+            (len(imported.other_files), "file", " of other kinds"),
+            (len(imported.problems), "file", " that could not be read"),
         )
         if number
     ]
-    summary = f"Imported {counted(imported.added, 'fact')} from {counted(imported.files, 'file')}"
-    return f"{summary}; left out {', '.join(left_out)}" if left_out else summary
+    tables = [
+        f"Added {each.name}: {counted(each.facts, 'fact')}, read as {each.read_as}"
+        for each in imported.tables
+    ]
+    notes = imported.files - len(tables)
+    parts = [
+        *(
+            [f"Imported {counted(imported.added, 'fact')} from {counted(notes, 'file')}"]
+            if notes or not tables
+            else []
+        ),
+        *tables,
+        *([f"removed {counted(imported.removed, 'fact')}"] if imported.removed else []),
+        *([f"moved {counted(imported.moved, 'fact')}"] if imported.moved else []),
+        *(
+            f"read {counted(files, 'file')} as {encoding}"
+            for encoding, files in Counter(encoding for _, encoding in imported.encodings).items()
+        ),
+        *(
+            [f"kept {counted(imported.outdated, 'fact')} that the notes no longer have"]
+            if imported.outdated
+            else []
+        ),
+        *([f"left out {', '.join(left_out)}"] if left_out else []),
+    ]
+    return "; ".join(parts)
 
 
 def _in_context(question: str, answer: str, used: Sequence[Fact]) -> str:

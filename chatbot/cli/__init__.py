@@ -1,5 +1,6 @@
 """The command line. A command's module is imported only when the command runs."""
 
+import errno
 import io
 import os
 import sys
@@ -9,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from chatbot import __version__
+from chatbot.cli import interrupts
 from chatbot.cli.options import memory_options, open_chat
 from chatbot.errors import ChatbotError
 
@@ -26,8 +28,10 @@ COMMANDS = {
     "join": ("facts:join", "Make one fact of two."),
     "keep": ("facts:keep", "Store a line that was taken for small talk."),
     "undo": ("facts:undo", "Take back the latest change."),
-    "import": ("files:import_files", "Read in notes, folders or an export."),
+    "import": ("files:import_files", "Read in notes, folders, chat logs, tables or an export."),
+    "sources": ("files:sources", "List, sync and remove the imported paths."),
     "export": ("files:export", "Write the facts out."),
+    "recover": ("files:recover", "Write out what can be read of a damaged memory."),
     "memories": ("memories:memories", "List the named memories."),
     "transcript": ("memories:transcript", "Show the conversation, or save it as a scenario."),
     "replay": ("replay:replay", "Play scenarios and check their answers."),
@@ -36,6 +40,11 @@ COMMANDS = {
     "paper": ("paper:paper", "Reproduce a published experiment."),
     "completion": ("completion:completion", "Print the script that completes commands in a shell."),
 }
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or on_windows
 
 
 class _LazyGroup(click.Group):
@@ -58,7 +67,9 @@ class _LazyGroup(click.Group):
             result = super().invoke(ctx)
             sys.stdout.flush()
             return result
-        except BrokenPipeError:  # click would exit with 1, which here means "I don't know"
+        except OSError as error:  # click would exit with 1, which here means "I don't know"
+            if not _is_closed_pipe(error):
+                raise
             _drop_output()
             return None
         except KeyboardInterrupt:
@@ -83,6 +94,19 @@ def chatbot() -> None:
 
 
 def main() -> NoReturn:
+    interrupts.watch()
+    try:
+        _run()
+    except BaseException as error:
+        # A library that is interrupted while it loads raises an error of its own.
+        if isinstance(error, SystemExit) or not interrupts.happened():
+            raise
+        sys.exit(INTERRUPTED)
+    finally:
+        interrupts.ignore()
+
+
+def _run() -> NoReturn:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # Whoever started the program closed it.
             setattr(sys, name, open(os.devnull, mode))  # noqa: PTH123, SIM115
@@ -110,6 +134,8 @@ def main() -> NoReturn:
 def _fail(message: str) -> NoReturn:
     from chatbot.text.cleaning import one_line
 
+    if interrupts.happened():
+        sys.exit(INTERRUPTED)
     click.echo(f"chatbot: {one_line(message)}", err=True)
     sys.exit(ERROR)
 

@@ -1,19 +1,21 @@
 """Listing and correcting facts."""
 
 import sys
+from collections.abc import Iterable
 
 import click
 
 from chatbot.answering.phrasing import counted
-from chatbot.cli.options import TAKES_TEXT, json_option, memory_options, open_chat, text_of
-from chatbot.cli.output import fact_lines, show, show_json
+from chatbot.cli.options import TAKES_TEXT, json_option, memory_options, open_chat, text_of, yes_option
+from chatbot.cli.output import fact_lines, in_context, show, show_json
 from chatbot.errors import ChatbotError
-from chatbot.sources.exporting import fact_as_json
+from chatbot.json_forms import fact_json
+from chatbot.results import Fact, Mentions
 
 
 def _fact_id(text: str) -> int:
     if not (digits := text.removeprefix("#")).isdecimal():
-        raise ValueError(f"{text!r} is not a fact's number; `chatbot facts` shows them")
+        raise click.BadParameter(f"{text!r} is not a fact's number; `chatbot facts` shows them")
     return int(digits)
 
 
@@ -27,25 +29,45 @@ def facts(words: tuple[str, ...], last: int | None, as_json: bool) -> None:
     chat, wanted = open_chat(must_exist=True), text_of(words)
     found = chat.facts(wanted, limit=last) if last else chat.each_fact(wanted)
     if as_json:
-        show_json(map(fact_as_json, found))
+        show_json(map(fact_json, found))
     else:
-        show(f"{fact.id:>5}  {fact.told.date()}  {fact.text}" for fact in found)
+        show(f"{fact.id:>5}  {fact.told.date()}  {in_context(fact)}" for fact in found)
 
 
 @click.command()
-@click.argument("ids", metavar="ID...", nargs=-1, required=True, type=_fact_id)
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@click.argument("given", metavar="ID...", nargs=-1)
+@click.option("--words", metavar="WORDS", help="Erase every fact, question and typed line that has them.")
+@yes_option
 @memory_options
-def forget(ids: tuple[int, ...], yes: bool) -> None:
+def forget(given: tuple[str, ...], words: str | None, yes: bool) -> None:
     """Erase facts, with their traces in the transcript and the input history. This cannot be undone."""
-    chat = open_chat(must_exist=True)
+    if words is None and not given:
+        raise click.UsageError("name the facts to forget by their numbers, or pass --words")
+    ids = [] if words is not None else list(dict.fromkeys(map(_fact_id, given)))
+    chat = open_chat(must_exist=True, one_change=True)
+    if words is None:
+        if not yes:
+            _confirm_forgetting(counted(len(ids), "fact"), [chat.fact(fact) for fact in ids])
+        show([f"Forgot {counted(len(chat.forget(*ids)), 'fact')}"])
+        return
+    words = text_of((words, *given))
     if not yes:
-        doomed = [chat.fact(fact) for fact in dict.fromkeys(ids)]
-        if not sys.stdin.isatty():
-            raise ChatbotError("forgetting cannot be undone; pass --yes to confirm it")
-        click.echo("\n".join(fact_lines(" ", doomed)), err=True)
-        click.confirm(f"Forget {counted(len(doomed), 'fact')} for good?", abort=True, err=True)
-    show([f"Forgot {counted(len(chat.forget(*ids)), 'fact')}"])
+        found = chat.mentions(words)
+        _confirm_forgetting(_counted_mentions(found), found.facts)
+    show([f"Forgot {_counted_mentions(chat.forget_words(words))}"])
+
+
+def _counted_mentions(found: Mentions) -> str:
+    lines = counted(found.lines + found.typed, "line")
+    return f"{counted(len(found.facts), 'fact')} and {lines} of the transcript and input history"
+
+
+def _confirm_forgetting(what: str, doomed: Iterable[Fact]) -> None:
+    if not sys.stdin.isatty():
+        raise ChatbotError("forgetting cannot be undone; pass --yes to confirm it")
+    for fact in doomed:
+        click.echo(f"  #{fact.id}  {in_context(fact)}", err=True)
+    click.confirm(f"Forget {what} for good?", abort=True, err=True)
 
 
 @click.command(context_settings=TAKES_TEXT)
@@ -54,7 +76,7 @@ def forget(ids: tuple[int, ...], yes: bool) -> None:
 @memory_options
 def edit(fact: int, text: tuple[str, ...]) -> None:
     """Reword a fact. It keeps its number, place and date."""
-    show(fact_lines("Now", [open_chat(must_exist=True).edit(fact, text_of(text))]))
+    show(fact_lines("Now", [open_chat(must_exist=True, one_change=True).edit(fact, text_of(text))]))
 
 
 @click.command(context_settings=TAKES_TEXT)
@@ -63,7 +85,7 @@ def edit(fact: int, text: tuple[str, ...]) -> None:
 @memory_options
 def split(fact: int, words: tuple[str, ...]) -> None:
     """Cut a fact in two; the second part starts at WORDS."""
-    show(fact_lines("Now", open_chat(must_exist=True).split(fact, text_of(words))))
+    show(fact_lines("Now", open_chat(must_exist=True, one_change=True).split(fact, text_of(words))))
 
 
 @click.command()
@@ -72,7 +94,7 @@ def split(fact: int, words: tuple[str, ...]) -> None:
 @memory_options
 def join(fact: int, other: int | None) -> None:
     """Join a fact to its neighbour OTHER, by default the fact after it."""
-    show(fact_lines("Now", [open_chat(must_exist=True).join(fact, other)]))
+    show(fact_lines("Now", [open_chat(must_exist=True, one_change=True).join(fact, other)]))
 
 
 @click.command(context_settings=TAKES_TEXT)
@@ -80,14 +102,14 @@ def join(fact: int, other: int | None) -> None:
 @memory_options
 def keep(text: tuple[str, ...]) -> None:
     """Store the latest line that was taken for small talk or a question, or store TEXT as one fact."""
-    chat = open_chat()
+    chat = open_chat(one_change=True)
     show(fact_lines("Stored", [chat.store(text_of(text)) if text else chat.keep()]))
 
 
 @click.command()
 @memory_options
 def undo() -> None:
-    """Take back the latest tell, import, edit, split or join."""
-    undone = open_chat(must_exist=True).undo()
-    changed = fact_lines("Now", undone.restored) if undone.restored else fact_lines("Removed", undone.removed)
-    show([f"Undid the {undone.action}", *changed])
+    """Take back the latest tell, import, sync, edit, split or join."""
+    undone = open_chat(must_exist=True, one_change=True).undo()
+    removed = () if undone.action in ("edit", "split", "join") else undone.removed
+    show([f"Undid the {undone.action}", *fact_lines("Removed", removed), *fact_lines("Now", undone.restored)])

@@ -5,6 +5,7 @@ import click
 from chatbot.answering.phrasing import counted
 from chatbot.cli import output
 from chatbot.cli.options import json_option, memory_options, open_chat
+from chatbot.json_forms import reply_json
 from chatbot.text.cleaning import one_line
 
 _USUAL_MESSAGES = 20
@@ -32,7 +33,7 @@ def transcript(last: int | None, save: str | None, as_json: bool) -> None:
         click.echo(f"Saved {counted(save_scenario(replies, save), 'message')}", err=True)
     elif as_json:
         output.show_json(
-            {"at": reply.at.isoformat(), "message": reply.message} | output.reply_json(reply, explain=False)
+            {"at": reply.at.isoformat(), "message": reply.message} | reply_json(reply, explain=False)
             for reply in replies
         )
     else:

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import glob
 import io
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
+from chatbot.cli import interrupts
 from chatbot.cli.extras import need_train_extra
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_home
@@ -25,6 +27,7 @@ Command = TypeVar("Command", bound=Callable[..., object])
 TAKES_TEXT = {"ignore_unknown_options": True}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, one object to a line.")
+yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 explain_option = click.option("--explain", is_flag=True, help="Show each hop's candidates and scores.")
 
 
@@ -60,25 +63,49 @@ def memory_options(command: Command) -> Command:
     return named(throwaway(model_option(command)))
 
 
-def open_chat(*, throwaway: bool = False, must_exist: bool = False) -> Chat:
-    """The chat that the options name. It is closed when the command ends."""
+def memory_name(*, must_exist: bool = False) -> str | None:
+    """The memory that the options name; None for a throwaway one."""
+    meta = click.get_current_context().meta
+    if meta.get("chatbot.throwaway"):
+        return None
+    # A published model cuts facts crudely, so it writes to the user's own memory only when told to.
+    default = meta.get("chatbot.model") or os.environ.get("CHATBOT_MEMORY") or DEFAULT_MEMORY
+    name: str = meta.get("chatbot.memory", default)
+    if must_exist and name.lower() != DEFAULT_MEMORY and not memory_path(user_home(), name).exists():
+        raise ChatbotError(f"there is no memory named {name}; `chatbot memories` lists them")
+    return name
+
+
+def open_chat(*, throwaway: bool = False, must_exist: bool = False, one_change: bool = False) -> Chat:
+    """The chat that the options name. It is closed when the command ends.
+
+    A command that makes `one_change` cannot be interrupted once that is being saved, so status 130 always
+    means that nothing was.
+    """
     from chatbot.chat import Chat
 
-    ctx = click.get_current_context()
-    model = ctx.meta.get("chatbot.model")
-    # A published model cuts facts crudely, so it writes to the user's own memory only when told to.
-    name = ctx.meta.get("chatbot.memory", model or os.environ.get("CHATBOT_MEMORY") or DEFAULT_MEMORY)
-    if throwaway or ctx.meta.get("chatbot.throwaway"):
-        name = None
-    elif must_exist and name.lower() != DEFAULT_MEMORY and not memory_path(user_home(), name).exists():
-        raise ChatbotError(f"there is no memory named {name}; `chatbot memories` lists them")
-    if not model:
-        return ctx.with_resource(Chat(name))
-    need_train_extra(f"--model {model}")
-    from chatbot.papers.chatting import published_models
+    ctx, segmenter, answerer = click.get_current_context(), None, None
+    name = None if throwaway else memory_name(must_exist=must_exist)
+    if model := ctx.meta.get("chatbot.model"):
+        need_train_extra(f"--model {model}")
+        from chatbot.papers.chatting import published_models
 
-    segmenter, answerer = published_models(model, user_home())
-    return ctx.with_resource(Chat(name, segmenter=segmenter, answerer=answerer))
+        segmenter, answerer = published_models(model, user_home())
+    chat = ctx.with_resource(Chat(name, segmenter=segmenter, answerer=answerer))
+    if one_change:
+        chat.before_saving(interrupts.ignore)
+    return chat
+
+
+def expand_wildcards(paths: Iterable[str]) -> list[str]:
+    """Windows' shells leave this to the program. A pattern that matches nothing stays, to be reported."""
+    if sys.platform != "win32":
+        return list(paths)
+    return [
+        found
+        for path in paths
+        for found in sorted(glob.glob(os.path.expanduser(path).replace("[", "[[]"))) or [path]  # noqa: PTH111, PTH207
+    ]
 
 
 def text_of(words: tuple[str, ...]) -> str:

@@ -3,11 +3,11 @@
 import json
 import sys
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from chatbot.answering.phrasing import counted
 from chatbot.answering.proposal import Support
 from chatbot.results import Answer, Fact, Reply
-from chatbot.sources.exporting import fact_as_json
 from chatbot.text.cleaning import one_line
 
 _MOST_FACTS_SHOWN = 20
@@ -22,25 +22,39 @@ def show_json(objects: Iterable[object]) -> None:
     show(json.dumps(each, ensure_ascii=False) for each in objects)
 
 
-def fact_lines(label: str, facts: Iterable[Fact]) -> Iterator[str]:
+def in_context(fact: Fact | Support) -> str:
+    return one_line(" › ".join((*fact.context, fact.text)))
+
+
+def fact_lines(label: str, facts: Iterable[Fact], total: int = 0) -> Iterator[str]:
+    """`total` is their number, if only the first are given."""
     every = list(facts)
-    yield from (f"{label} #{fact.id}  {fact.text}" for fact in every[:_MOST_FACTS_SHOWN])
-    if rest := len(every[_MOST_FACTS_SHOWN:]):
+    yield from (f"{label} #{fact.id}  {in_context(fact)}" for fact in every[:_MOST_FACTS_SHOWN])
+    if (rest := max(total, len(every)) - _MOST_FACTS_SHOWN) > 0:
         yield f"{label} {counted(rest, 'more fact')}"
 
 
 def support_line(support: Support) -> str:
-    return f"{_labelled(support)}  ({support.source}, {support.score:.2f})"
+    details = [support.source, f"{support.score:.2f}"]
+    details += [f"{support.told.date()}"] if support.told else []
+    if support.origin:
+        details.append(one_line(Path(support.origin).name) + (f":{support.line}" if support.line else ""))
+    details += ["superseded"] if support.superseded else []
+    return f"{_labelled(support)}  ({', '.join(details)})"
 
 
 def _labelled(support: Support) -> str:
     label = f"#{support.id}" if support.source == "story" else f"[{support.pack or support.source}]"
-    return f"{label}  {one_line(support.text)}"
+    return f"{label}  {in_context(support)}"
 
 
 def answer_lines(answer: Answer, explain: bool = False) -> Iterator[str]:
     yield one_line(answer.phrase)
+    if answer.working:
+        yield f"  {one_line(answer.working)}"
     yield from (f"  {support_line(support)}" for support in answer.supports)
+    if answer.answer is None and answer.nearest:
+        yield from ("Nearest facts", *(f"  {support_line(fact)}" for fact in answer.nearest))
     if explain:
         yield from _explanation_lines(answer)
 
@@ -58,8 +72,6 @@ def _explanation_lines(answer: Answer) -> Iterator[str]:
                 bar = "█" * round(_BAR_CELLS * min(max(fact.score, 0), 1))
                 mark = ">" if hop.chose(fact) else " "
                 yield f"  {mark} {bar:·<{_BAR_CELLS}} {fact.score:.2f}  {_labelled(fact)}"
-    if answer.answer is None and answer.nearest:
-        yield from ("", "Nearest facts", *(f"  {support_line(fact)}" for fact in answer.nearest))
 
 
 def reply_lines(reply: Reply, explain: bool = False) -> Iterator[str]:
@@ -72,52 +84,3 @@ def reply_lines(reply: Reply, explain: bool = False) -> Iterator[str]:
         yield from (f"Not stored: {line.text}" for line in reply.unstored if line.kind == "small talk")
     elif reply.remark:
         yield reply.remark
-
-
-def reply_json(reply: Reply, explain: bool = True) -> dict[str, object]:
-    return {
-        "stored": [fact_as_json(fact) for fact in reply.stored],
-        "answers": [answer_json(answer, explain) for answer in reply.answers],
-        "small_talk": [line.text for line in reply.unstored if line.kind == "small talk"],
-        "remark": reply.remark,
-    }
-
-
-def answer_json(answer: Answer, explain: bool = True) -> dict[str, object]:
-    fields: dict[str, object] = {
-        "question": answer.question,
-        "answer": answer.answer,
-        "phrase": answer.phrase,
-        "source": answer.source,
-        "confidence": round(answer.confidence, 4),
-        "told": answer.told.isoformat() if answer.told else None,
-        "supports": [_support_json(support) for support in answer.supports],
-    }
-    return fields | {"explanation": _explanation_json(answer)} if explain else fields
-
-
-def _explanation_json(answer: Answer) -> dict[str, object]:
-    proposals = [
-        {
-            "source": proposal.source,
-            "answer": proposal.answer,
-            "confidence": round(float(proposal.confidence), 4),
-            "hops": [
-                [_support_json(fact) | {"chosen": hop.chose(fact)} for fact in hop.candidates]
-                for hop in proposal.hops
-            ],
-        }
-        for proposal in answer.proposals
-    ]
-    nearest = [_support_json(fact) for fact in answer.nearest]
-    return {"reason": answer.reason, "proposals": proposals, "nearest": nearest}
-
-
-def _support_json(support: Support) -> dict[str, object]:
-    return {
-        "id": int(support.id),
-        "text": support.text,
-        "score": round(float(support.score), 4),
-        "source": support.source,
-        "pack": support.pack,
-    }

@@ -7,7 +7,8 @@ import click
 from click.shell_completion import CompletionItem
 
 from chatbot.cli import output
-from chatbot.cli.options import explain_option, json_option, model_option, open_chat
+from chatbot.cli.options import expand_wildcards, explain_option, json_option, model_option, open_chat
+from chatbot.json_forms import reply_json
 from chatbot.scenarios import Outcome, Playback, Scenario, read_scenario, shipped_scenarios
 from chatbot.text.cleaning import one_line
 
@@ -36,7 +37,7 @@ def replay(sources: tuple[str, ...], list_shipped: bool, quiet: bool, as_json: b
         return 0
     if not sources:
         raise click.UsageError("name a scenario; `chatbot replay --list` shows the shipped ones")
-    scenarios = [read_scenario(source) for source in sources]
+    scenarios = [read_scenario(source) for source in expand_wildcards(sources)]
     chat, report = open_chat(throwaway=True), _Report()
     for scenario in scenarios:
         if not as_json and not quiet:
@@ -55,7 +56,7 @@ def replay(sources: tuple[str, ...], list_shipped: bool, quiet: bool, as_json: b
 
 
 def _outcome_json(scenario: Scenario, outcome: Outcome, explain: bool) -> dict[str, object]:
-    return output.reply_json(outcome.reply, explain) | {
+    return reply_json(outcome.reply, explain) | {
         "scenario": scenario.name,
         "line": outcome.step.line,
         "tag": outcome.step.tag,

@@ -4,6 +4,7 @@ import click
 
 from chatbot.cli import output
 from chatbot.cli.options import TAKES_TEXT, explain_option, json_option, memory_options, open_chat, text_of
+from chatbot.json_forms import answer_json, reply_json
 
 DOES_NOT_KNOW = 1
 
@@ -18,7 +19,7 @@ def tell(text: tuple[str, ...], as_json: bool, explain: bool) -> None:
     message = text_of(text)
     reply = open_chat().tell(message)
     if as_json:
-        output.show_json([output.reply_json(reply)])
+        output.show_json([reply_json(reply)])
     else:
         output.show(output.reply_lines(reply, explain))
 
@@ -36,7 +37,7 @@ def ask(text: tuple[str, ...], as_json: bool, explain: bool) -> int:
     message = text_of(text)
     reply = open_chat().send_question(message)
     if as_json:
-        output.show_json([output.reply_json(reply)])
+        output.show_json([reply_json(reply)])
     else:
         output.show(line for answer in reply.answers for line in output.answer_lines(answer, explain))
         output.show(output.fact_lines("Stored", reply.stored))
@@ -50,6 +51,6 @@ def why(as_json: bool) -> None:
     """Show how the latest answer was reached: each hop's candidates, and what each memory proposed."""
     answer = open_chat(must_exist=True).why()
     if as_json:
-        output.show_json([output.answer_json(answer)])
+        output.show_json([answer_json(answer)])
     else:
         output.show([answer.question, *output.answer_lines(answer, explain=True)])

@@ -4,7 +4,7 @@ import json
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -25,7 +25,7 @@ _PRAGMAS = (
     # checkpoints ignore writers, so they are off; those of `_empty_log` take the writers' lock first.
     "wal_autocheckpoint = 0",
 )
-_DAMAGED = "is damaged and was left as it is; restore a backup, or move it away and import an export"
+_DAMAGED = "is damaged and was left as it is; `chatbot recover FILE` saves the facts that can be read"
 _UNWRITABLE = "cannot be written; check its permissions and its folder's, or set CHATBOT_HOME"
 _CAUSES = {
     sqlite3.SQLITE_BUSY: "is locked by another program; close that and try again",
@@ -59,6 +59,7 @@ class Database:
 
     def __init__(self, path: Path | None) -> None:
         self.path = path
+        self.before_commit: Callable[[], object] = lambda: None
         self._seen = 0
         self._write_lock = threading.RLock()
         self._read_lock = threading.RLock() if path else self._write_lock
@@ -104,6 +105,7 @@ class Database:
                 inherited = self._wipe_mark()
                 yield self._writer
                 must_wipe = self._wipe_mark() != inherited
+                self.before_commit()
                 self._writer.commit()
             finally:
                 self._writer.rollback()

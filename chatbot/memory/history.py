@@ -21,6 +21,10 @@ def add(db: Connection, typed: str) -> None:
         _erase(db, [text_id for text_id, _ in db.execute(f"{_NEWEST_FIRST} LIMIT -1 OFFSET {MOST_ENTRIES}")])
 
 
+def count_where(db: Connection, betrays: Callable[[str], bool]) -> int:
+    return sum(map(betrays, entries(db)))
+
+
 def erase_where(db: Connection, betrays: Callable[[str], bool]) -> None:
     _erase(db, [text_id for text_id, text in db.execute(_NEWEST_FIRST).fetchall() if betrays(text)])
 

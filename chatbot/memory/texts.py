@@ -11,6 +11,8 @@ from sqlite3 import Connection, DataError
 from chatbot.text.words import ACCENT
 
 ALWAYS_REBUILT_BYTES = 8 << 20
+# No fact starts with these, so `recover` can tell other rows from a fact that has lost its entry.
+CONTEXT, NO_FACT = "\n", "\t"
 
 
 def fold(text: str) -> str:
@@ -30,6 +32,10 @@ def intact(text: object) -> str:
     if not isinstance(text, str):
         raise DataError("a stored text is damaged")
     return text
+
+
+def get(db: Connection, text_id: int) -> str:
+    return intact(db.execute("SELECT (SELECT text FROM texts WHERE id = ?)", (text_id,)).fetchone()[0])
 
 
 def add_all(db: Connection, texts: Sequence[str]) -> range:

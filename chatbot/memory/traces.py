@@ -32,7 +32,9 @@ def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> N
         suspects = (fact for word in words & by_longest_word.keys() for fact in by_longest_word[word])
         return any(map(is_orphan, words)) or any(words.issuperset(fact.split()) for fact in suspects)
 
-    transcript.erase_where(db, {fact.id for fact in gone}, betrays)
+    lines = transcript.citing(db, {fact.id for fact in gone}) | transcript.lines_where(db, betrays)
+    transcript.erase_lines(db, lines)
+    transcript.drop_empty_turns(db)
     history.erase_where(db, betrays)
     # The unused part of an index page can keep a word's hash, and so betray a word that no fact has now.
     texts.wipe_after_commit(db, for_good and any(map(is_orphan, informative(vocabulary))))

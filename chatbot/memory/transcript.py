@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
 from datetime import datetime
 from sqlite3 import Connection
-from typing import Any
+from typing import NamedTuple
 
 from chatbot.answering import phrasing
-from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
+from chatbot.answering.proposal import Exchange
 from chatbot.errors import ChatbotError
-from chatbot.memory import facts, rows, texts
+from chatbot.memory import facts, rows, stored_answers, texts
 from chatbot.memory.index import NEWEST
 from chatbot.memory.rows import Position, stored_date
 from chatbot.results import Answer, Fact, Line, Reply
@@ -19,6 +18,11 @@ _LINES = """SELECT place, said.text, answer.text FROM lines
     JOIN texts AS said ON said.id = text_id LEFT JOIN texts AS answer ON answer.id = answer_id"""
 _IS_EMPTY = """NOT EXISTS (SELECT 1 FROM entries WHERE place >= start AND place < stop)
     AND NOT EXISTS (SELECT 1 FROM lines WHERE place >= start AND place < stop)"""
+
+
+class Turn(NamedTuple):
+    row: tuple[int, int, str]
+    lines: Sequence[tuple[Position, str, Answer | None]]
 
 
 def add_turn(db: Connection, positions: Sequence[Position], at: datetime) -> None:
@@ -34,7 +38,7 @@ def add_line(db: Connection, position: Position, text: str, answer: Answer | Non
     cited = _chosen(answer) if answer else {}
     if any(not (fact := _fact(db, number)) or fact.text != words for number, words in cited.items()):
         return line
-    answer_id = texts.add(db, _encode(answer)) if answer else None
+    answer_id = texts.add(db, stored_answers.encode(answer)) if answer else None
     db.execute("INSERT INTO lines VALUES (?, ?, ?)", (position, texts.add(db, text), answer_id))
     db.executemany("INSERT INTO citations VALUES (?, ?)", ((fact, position) for fact in cited))
     return line
@@ -77,15 +81,15 @@ def _reply(db: Connection, start: int, stop: int, at: str) -> Reply:
     return Reply(start, when, message, tuple(stored.values()), answers, lines, phrasing.remark(lines))
 
 
-def take_line(db: Connection, place: int | None) -> tuple[Position, str, datetime]:
-    """Removes a line and returns its place, words and date. By default: the latest, small talk first."""
+def take_line(db: Connection, position: int | None) -> tuple[Position, str, datetime]:
+    """Removes a line and returns its position, words and date. By default: the latest, small talk first."""
     turn = "FROM turns WHERE start <= {} ORDER BY start DESC LIMIT 1"
-    if place is None:
+    if position is None:
         latest = f"SELECT start {turn.format('(SELECT max(place) FROM lines)')}"
         query = f"{_LINES} WHERE place >= ({latest}) ORDER BY answer_id NOT NULL, place DESC"
         row = db.execute(query).fetchone()
     else:
-        row = db.execute(f"{_LINES} WHERE place = ?", (place,)).fetchone()
+        row = db.execute(f"{_LINES} WHERE place = ?", (position,)).fetchone()
     if not row:
         raise ChatbotError("there is no small talk or question to keep as a fact")
     (at,) = db.execute(f"SELECT at {turn.format('?')}", (row[0],)).fetchone()
@@ -93,20 +97,48 @@ def take_line(db: Connection, place: int | None) -> tuple[Position, str, datetim
     return row[0], row[1], stored_date(at)
 
 
-def erase_where(db: Connection, cited: Collection[int], betrays: Callable[[str], bool]) -> None:
-    """Erases the exchanges that rest on the cited facts, lines that betray them, and emptied messages."""
-    said = db.execute("SELECT place, text FROM lines JOIN texts ON texts.id = text_id").fetchall()
-    citing = {line for fact, line in db.execute("SELECT number, line FROM citations") if fact in cited}
-    erase_lines(db, [place for place, text in said if place in citing or betrays(text)])
+def citing(db: Connection, cited: Collection[int]) -> set[Position]:
+    """The exchanges that rest on these facts."""
+    return {line for fact, line in db.execute("SELECT number, line FROM citations") if fact in cited}
+
+
+def lines_where(db: Connection, betrays: Callable[[str], bool], *, in_answers: bool = False) -> set[Position]:
+    query = _LINES if in_answers else "SELECT place, text, NULL FROM lines JOIN texts ON texts.id = text_id"
+    return {
+        position
+        for position, said, answer in db.execute(query)
+        if betrays(said) or (answer and betrays(stored_answers.words_in(answer)))
+    }
+
+
+def drop_empty_turns(db: Connection) -> None:
     db.execute(f"DELETE FROM turns WHERE {_IS_EMPTY}")
 
 
-def erase_lines(db: Connection, places: Iterable[int]) -> None:
-    for place in places:
-        ids = db.execute("SELECT text_id, answer_id FROM lines WHERE place = ?", (place,)).fetchone()
+def turn_at(db: Connection, position: int) -> Turn | None:
+    """The message that holds the position, with its lines."""
+    query = (
+        "SELECT * FROM (SELECT * FROM turns WHERE start <= ?1 ORDER BY start DESC LIMIT 1) WHERE stop > ?1"
+    )
+    if not (row := db.execute(query, (position,)).fetchone()):
+        return None
+    said = db.execute(f"{_LINES} WHERE place >= ? AND place < ? ORDER BY place", row[:2]).fetchall()
+    return Turn(row, [(at, text, _decode(db, answer) if answer else None) for at, text, answer in said])
+
+
+def restore(db: Connection, turn: Turn) -> None:
+    db.execute("INSERT OR IGNORE INTO turns VALUES (?, ?, ?)", turn.row)
+    for line in turn.lines:
+        add_line(db, *line)
+    drop_empty_turns(db)
+
+
+def erase_lines(db: Connection, positions: Iterable[int]) -> None:
+    for position in positions:
+        ids = db.execute("SELECT text_id, answer_id FROM lines WHERE place = ?", (position,)).fetchone()
         texts.erase(db, filter(None, ids or ()))
-        db.execute("DELETE FROM lines WHERE place = ?", (place,))
-        db.execute("DELETE FROM citations WHERE line = ?", (place,))
+        db.execute("DELETE FROM lines WHERE place = ?", (position,))
+        db.execute("DELETE FROM citations WHERE line = ?", (position,))
 
 
 def _chosen(answer: Answer) -> dict[int, str]:
@@ -115,43 +147,5 @@ def _chosen(answer: Answer) -> dict[int, str]:
     return {fact.id: fact.text for fact in every if fact.source == "story"}
 
 
-def map_story_supports(answer: Answer, change: Callable[[Support], Support | None]) -> Answer:
-    """Changes each of the user's facts in the answer's hops; None drops it."""
-
-    def supports(found: Iterable[Support]) -> tuple[Support, ...]:
-        return tuple(filter(None, (change(fact) if fact.source == "story" else fact for fact in found)))
-
-    def hops(found: Iterable[Hop]) -> tuple[Hop, ...]:
-        return tuple(Hop(supports(hop.candidates), supports(hop.chosen)) for hop in found)
-
-    proposals = tuple(replace(proposal, hops=hops(proposal.hops)) for proposal in answer.proposals)
-    return replace(answer, hops=hops(answer.hops), proposals=proposals)
-
-
-def _encode(answer: Answer) -> str:
-    def plain(value: Any) -> object:
-        if isinstance(value, Support):
-            text = "" if value.source == "story" else value.text
-            return [int(value.id), text, float(value.score), value.source, value.pack, value.superseded]
-        if isinstance(value, datetime):
-            return value.isoformat()
-        return vars(value) if isinstance(value, Answer | Proposal | Hop) else float(value)
-
-    return json.dumps(answer, default=plain, separators=(",", ":"))
-
-
 def _decode(db: Connection, encoded: str) -> Answer:
-    def hops(found: list[dict[str, list[Any]]]) -> tuple[Hop, ...]:
-        return tuple(Hop(**{key: tuple(Support(*row) for row in hop[key]) for key in hop}) for hop in found)
-
-    def with_text(support: Support) -> Support | None:
-        fact = _fact(db, support.id)
-        return Support.of(fact, support.score, support.superseded) if fact else None
-
-    fields = json.loads(encoded)
-    fields["hops"] = hops(fields["hops"])
-    fields["proposals"] = tuple(
-        Proposal(**each | {"hops": hops(each["hops"])}) for each in fields["proposals"]
-    )
-    fields["told"] = fields["told"] and stored_date(fields["told"])
-    return map_story_supports(Answer(**fields), with_text)
+    return stored_answers.decode(encoded, lambda number: _fact(db, number))

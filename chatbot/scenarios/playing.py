@@ -1,8 +1,11 @@
 """Plays a scenario and judges its replies."""
 
+import shutil
+import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Self
 
 from chatbot.chat import Chat
@@ -36,7 +39,10 @@ class Playback:
         self.scenario = scenario
         self._time: datetime | None = None
         self._told = " ".join(step.message for step in scenario.steps)
-        self.chat = chat.throwaway(lambda: self._time or chat.now())
+        brings_files = any(isinstance(each, Path) for step in scenario.steps for each in step.before)
+        self._packs = tempfile.TemporaryDirectory(ignore_cleanup_errors=True) if brings_files else None
+        packs = Path(self._packs.name) if self._packs else None
+        self.chat = chat.throwaway(lambda: self._time or chat.now(), packs)
         self.position = 0
 
     @property
@@ -54,12 +60,20 @@ class Playback:
                 if isinstance(setting, datetime):
                     self._time = setting
                 else:
-                    self.chat.import_files(setting)
+                    self._bring_in(setting)
             reply = self.chat.tell(step.message)
         except ChatbotError as error:
             raise ChatbotError(f"{self.scenario.name}, line {step.line}: {error}") from error
         self.position += 1
         return judge(step, reply, self._told)
+
+    def _bring_in(self, path: Path) -> None:
+        if self._packs and path.suffix == ".pack" and path.is_file():
+            shutil.copy(path, self._packs.name)
+        elif path.name.lower().endswith((".nt", ".nt.gz")):
+            self.chat.add_knowledge(path, replace=True)
+        else:
+            self.chat.import_files(path)
 
     def __iter__(self) -> Iterator[Outcome]:
         while self.upcoming:
@@ -73,6 +87,8 @@ class Playback:
 
     def close(self) -> None:
         self.chat.close()
+        if self._packs:
+            self._packs.cleanup()
 
 
 def judge(step: Step, reply: Reply, told: str = "") -> Outcome:

@@ -46,6 +46,10 @@ def guess_encoding(stream: BinaryIO) -> str:
     return _STRICT.get(guess, guess)
 
 
+def check_known(encoding: str) -> None:
+    as_text(io.BufferedReader(io.BytesIO()), encoding)
+
+
 def as_text(stream: io.BufferedReader, encoding: str | None = None) -> io.TextIOWrapper:
     """By default the encoding is guessed from the buffered bytes. Reading may raise `UnicodeError`."""
     encoding = encoding or guess_encoding(io.BytesIO(stream.peek(BLOCK_BYTES)))

@@ -1,4 +1,6 @@
+import errno
 import json
+import re
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -6,7 +8,8 @@ from importlib.util import find_spec
 import pytest
 
 from chatbot import Chat, __version__
-from chatbot.cli import COMMANDS, chatbot
+from chatbot.cli import COMMANDS, _is_closed_pipe, chatbot
+from chatbot.cli.options import expand_wildcards
 
 
 def objects(run):
@@ -25,7 +28,9 @@ def test_tell_and_ask_keep_the_contract(command):
     assert why[:2] == ["Where is Mary?", "The kitchen"]
     assert any(line.startswith("  > █") and "#1  Mary went" in line for line in why)
     run = command("ask", "Where is my scarf?")
-    assert (run.returncode, run.stdout) == (1, "I don't know\n")
+    assert (run.returncode, run.stdout.splitlines()[:2]) == (1, ["I don't know", "Nearest facts"])
+    (unknown,) = objects(command("why", "--json"))
+    assert (unknown["supports"], unknown["nearest"][0]["id"]) == ([], 1)
 
 
 def test_corrections(command):
@@ -54,6 +59,63 @@ def test_export_and_import(command, tmp_path):
     assert command("export", "--memory", "copy").stdout == exported
 
 
+def test_import_says_what_it_did_and_sources_lists_syncs_and_removes(command, tmp_path):
+    (notes := tmp_path.resolve() / "notes").mkdir()
+    (note := notes / "Boat.md").write_text("- The oars are in the loft.\n- The sail is red.\n")
+    (notes / "bad.txt").write_bytes(b"\x89PNG\0\0\1")
+    run = command("import", notes)
+    assert (run.returncode, "bad.txt" in run.stderr) == (0, True)
+    assert command("import", note, notes / "bad.txt").returncode == 2
+    assert re.search(
+        r"#1  Boat › The oars .*\d-\d\d, Boat.md:1\)", command("ask", "Where are the oars?").stdout
+    )
+    note.write_text("- The oars are in the loft.\n- The sail is blue.\n")
+    assert command("sources", "sync").stdout.splitlines()[1:] == [
+        "Added #3  Boat › The sail is blue.",
+        "Removed #2  Boat › The sail is red.",
+    ]
+    assert command("sources").stdout.split() == ["folder", "2", "facts", str(notes)]
+    assert command("sources", "remove", notes).stdout == f"Removed {notes} and 2 facts\n"
+
+
+def run_interrupted(patch, *arguments):
+    script = f"import signal, sys\nstop = lambda *_: signal.raise_signal(signal.SIGINT)\n{patch}\n"
+    script += "from chatbot.cli import main; main()"
+    return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
+
+
+def test_an_interrupt_while_a_library_loads_prints_nothing():
+    patch = (
+        "def hook(event, arguments):\n"
+        "    if event == 'import' and arguments[0] == 'onnxruntime':\n"
+        "        try: stop()\n"
+        "        except KeyboardInterrupt: raise ImportError('initialization failed') from None\n"
+        "sys.addaudithook(hook)"
+    )
+    run = run_interrupted(patch, "ask", "Where is Mary?")
+    assert (run.returncode, run.stdout, run.stderr) == (130, "", "")
+
+
+@pytest.mark.parametrize(
+    ("where", "status", "facts"),
+    [("chatbot.memory.changes.push", 130, 0), ("chatbot.chat.Chat._derive", 0, 1)],
+)
+def test_an_interrupted_import_exits_with_130_only_if_nothing_was_saved(tmp_path, where, status, facts):
+    (export := tmp_path / "all.jsonl").write_text('{"text": "Bo left."}')
+    run = run_interrupted(f"import chatbot.chat; {where} = stop", "import", export)
+    with Chat() as chat:
+        assert (run.returncode, run.stderr, chat.count()) == (status, "", facts)
+
+
+def test_windows_gets_its_wildcards_expanded_and_its_closed_pipes_known(tmp_path, monkeypatch):
+    for name in ("a[1].md", "b.md", "c.txt"):
+        (tmp_path / name).touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert expand_wildcards(["*.md", "a[1].md", "*.pdf"]) == ["a[1].md", "b.md", "a[1].md", "*.pdf"]
+    assert _is_closed_pipe(OSError(errno.EINVAL, "Invalid argument"))
+
+
 def test_replay_reports_misses_and_leaves_the_memory_alone(command, tmp_path, home):
     plain, wrong = tmp_path / "plain.txt", tmp_path / "wrong.txt"
     plain.write_text("> Mary went to the kitchen.\n> Where is Mary?\n")
@@ -77,6 +139,9 @@ def test_replay_reports_misses_and_leaves_the_memory_alone(command, tmp_path, ho
         (["tell", "--jsno", "hi"], "--jsno"),
         (["forget", "one"], "not a fact's number"),
         (["forget", "1"], "--yes"),
+        (["forget", "--words", "kept"], "--yes"),
+        (["forget", "--words", " ", "--yes"], "name the words"),
+        (["sources", "remove", "nowhere"], "was not imported"),
         (["facts", "--memory", "wrok"], "no memory named wrok"),
         (["replay", "no\nwhere"], "no where is neither"),
         (["replay", "~nobody-at-all"], "is neither"),

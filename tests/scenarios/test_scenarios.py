@@ -144,3 +144,12 @@ def test_a_scenario_sets_the_clock_and_brings_in_notes_for_itself_only(chat, tmp
     dates = (outcome.answer.supports[0].told, outcome.reply.at)
     assert [f"{date:%d %H:%M}" for date in dates] == ["04 09:30", "05 10:00"]
     assert (outcome.right, outcome.missed, chat.count()) == (True, False, 0)
+
+
+def test_a_table_that_a_scenario_brings_in_is_its_alone(chat, tmp_path):
+    (tmp_path / "lands.tsv").write_text("Zorvia\tcapital\tQuellin\n")
+    question = "What is the capital of Zorvia?"
+    (path := tmp_path / "story.txt").write_text(f"+ lands.tsv\n> {question}\n= Quellin\n")
+    with Playback(chat, read_scenario(path)) as playback:
+        assert playback.step().right
+        assert (chat.ask(question).answer, [pack.name for pack in chat.knowledge()]) == (None, ["starter"])

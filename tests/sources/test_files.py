@@ -1,6 +1,8 @@
 import csv
 import gzip
 import json
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -44,13 +46,20 @@ def test_markdown_loses_its_markup_and_no_words(chat, tmp_path):
     imported = chat.import_files([path := write(tmp_path / "boat.md", MARKDOWN)])
     assert texts(chat) == [
         "place: Tarbert",
-        "Boat",
         "The outboard was serviced by Hendry (https://example.org/h) last spring.",
         "The oars are in the loft.",
         "The spare_oar_pin is lost.",
-        "Part: Bailer, Shelf: top",
+        "Part: Bailer; Shelf: top",
+        "Who has the anchor?",
     ]
-    assert (imported.added, imported.questions, chat.fact(1).origin) == (6, 1, str(path.resolve()))
+    assert (imported.added, chat.fact(1).origin) == (6, str(path.resolve()))
+    assert (chat.fact(3).context, chat.fact(3).line) == (("Boat",), 9)
+
+
+def test_a_question_is_stored_with_the_sentence_that_answers_it(chat, tmp_path):
+    sentences = ["The boiler is old.", "Where is the stopcock? It is under the sink.", "Who has the key?"]
+    chat.import_files(write(tmp_path / "house.txt", " ".join(sentences)))
+    assert texts(chat) == sentences
 
 
 def test_a_folder_is_read_in_natural_order(chat, tmp_path):
@@ -59,15 +68,15 @@ def test_a_folder_is_read_in_natural_order(chat, tmp_path):
     steps = []
     imported = chat.import_files([tmp_path / "notes"], lambda *step: steps.append(step))
     assert texts(chat) == ["The count is 8.", "The count is 10."]
-    assert (imported.files, imported.other_files) == (2, 1)
+    assert (imported.files, len(imported.other_files)) == (2, 1)
     assert steps == sorted(steps) and steps[-1][0] == steps[-1][1]
 
 
 def test_importing_again_adds_only_what_is_new(chat, tmp_path):
     path = write(tmp_path / "diary.txt", DIARY)
     assert chat.import_files([path]).added == 3
-    again = chat.import_files([path, write(tmp_path / "copy.txt", DIARY)])
-    assert (again.added, again.known) == (0, 6)
+    again = chat.import_files([path, path])
+    assert (again.added, again.known) == (0, 3)
     write(path, DIARY + "Mary went to the garden.\n")
     assert chat.import_files([path]).added == 1
     assert chat.undo().action == "import"
@@ -82,6 +91,8 @@ def test_forgotten_and_edited_facts_do_not_come_back_with_their_file(chat, tmp_p
     chat.import_files([write(path, DIARY + "John went to the shed.")])
     assert texts(chat) == ["Mary went to the kitchen.", "Mary went to the cellar.", "John went to the shed."]
     chat.forget(1, 3, 4)
+    assert chat.import_files([write(path, path.read_text() + "\n")]).added == 0
+    chat.remove_source(path)
     assert chat.import_files([path]).added == 4
 
 
@@ -94,33 +105,36 @@ def test_forgotten_and_edited_facts_do_not_come_back_with_their_file(chat, tmp_p
         ("array.jsonl", b'[\n{"text": "a"}\n]', "line 1: expected one JSON object"),
         ("cell.txt", b'2020-01-02T10:00:00Z\t"two\nlines"', "line 1: a quoted fact"),
         ("page.rtf", b"{\\rtf1 hi}", "plain text"),
-        ("table.csv", b"a,b,c", "knowledge add"),
         ("missing.txt", None, "does not exist"),
     ],
 )
-def test_one_bad_file_stops_the_whole_import(chat, tmp_path, name, content, cause):
+def test_one_bad_file_is_named_and_gives_no_fact(chat, tmp_path, name, content, cause):
     if content:
         (tmp_path / name).write_bytes(content)
     good = write(tmp_path / "good.txt", DIARY)
     with pytest.raises(ChatbotError, match=f"{name}.*{cause}"):
-        chat.import_files([good, tmp_path / name])
-    assert chat.count() == 0
-    assert chat.import_files([good]).added == 3
+        chat.import_files(tmp_path / name)
+    imported = chat.import_files([tmp_path / name, good])
+    assert (chat.count(), [name in problem for problem in imported.failed]) == (3, [True])
+    assert [source.path for source in chat.sources()] == [str(good.resolve())]
 
 
 WORDS = (st.text() | st.text("'\"=-#a ")).filter(lambda text: one_line(text).strip())
-FACTS = st.lists(st.tuples(WORDS, st.integers(1, 3)), min_size=1)
+FACTS = st.lists(st.tuples(WORDS, st.integers(1, 3), st.lists(WORDS, max_size=2)), min_size=1)
 
 
 @given(FACTS, st.sampled_from(["out.txt", "out.jsonl"]))
 def test_export_then_import_is_the_identity(tmp_path, dated, name):
-    lines = (json.dumps({"text": text, "told": f"2020-01-0{day}T10:00:00+05:30"}) for text, day in dated)
+    lines = (
+        json.dumps({"text": text, "told": f"2020-01-0{day}T10:00:00+05:30", "context": context})
+        for text, day, context in dated
+    )
     with Chat(None) as first, Chat(None) as second:
         first.import_files([write(tmp_path / "in.jsonl", "\n".join(lines))])
-        assert first.export(tmp_path / name) == len(dated)
+        assert first.export(tmp_path / name, overwrite=True) == len(dated)
         second.import_files([tmp_path / name])
         exported, imported = (
-            [(f.text, f.told.isoformat()) for f in each.facts()] for each in (first, second)
+            [(f.text, f.told.isoformat(), f.context) for f in each.facts()] for each in (first, second)
         )
         assert imported == exported
         assert first.import_files([tmp_path / name]).added == 0
@@ -178,6 +192,58 @@ def test_export_refuses_a_name_that_would_mislead_or_destroy(chat, tmp_path, nam
         chat.export(tmp_path / name, overwrite=True)
     with Chat() as again:
         assert texts(again) == ["kept"]
+
+
+def test_an_export_replaces_its_own_backup_even_after_forgetting_but_not_another_memory_s(chat, tmp_path):
+    chat.store("The sofa is red."), chat.store("The pin is 4821.")
+    chat.export(backup := tmp_path / "backup.txt")
+    chat.forget(2)
+    assert chat.export(backup) == 1
+    chat.switch("work")
+    chat.store("The desk is oak.")
+    with pytest.raises(ChatbotError, match="this memory lacks"):
+        chat.export(backup)
+    assert backup.read_text().endswith("The sofa is red.\n")
+
+
+@pytest.mark.parametrize("unnamed", [True, False])
+def test_a_killed_export_leaves_no_hidden_copy_and_the_next_one_leaves_none_at_all(chat, tmp_path, unnamed):
+    chat.store("The sofa is red.")
+    (folder := tmp_path / "out").mkdir()
+    script = (
+        f"import os, sys, chatbot\nif not {unnamed}: vars(os).pop('O_TMPFILE', None)\n"
+        "os.fsync = lambda _: os._exit(9)\nchatbot.Chat().export(sys.argv[1])"
+    )
+    assert subprocess.run([sys.executable, "-c", script, folder / "all.txt"]).returncode == 9
+    left = [path.name.split("-")[0] for path in folder.iterdir()]
+    assert left == ([] if unnamed and sys.platform == "linux" else ["all.txt.unfinished"])
+    write(folder / ".all.txt.k2x_9abc", "2020-01-02T10:00:00+01:00\tLeft by the first release.\n")
+    chat.export(folder / "all.txt")
+    assert [path.name for path in folder.iterdir()] == ["all.txt"]
+
+
+def test_an_export_does_not_overrule_a_later_edit(chat, tmp_path):
+    chat.store("The key is in the shed.")
+    for name, place in (("first.txt", "loft"), ("second.jsonl", "hall")):
+        chat.export(tmp_path / name)
+        chat.edit(1, f"The key is in the {place}.")
+    assert chat.import_files([tmp_path / "first.txt", tmp_path / "second.jsonl"]).added == 0
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_context_and_source_survive_a_spreadsheet(chat, tmp_path, delimiter):
+    told = "2020-01-02T10:00:00+01:00"
+    rows = [
+        (told, "Serves 4, or 5", "file: /notes/dal.md:7", "context: Dal; red"),
+        (told, "Bo left.", "", ""),
+    ]
+    with (path := tmp_path / "saved.txt").open("w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows(rows)
+    chat.import_files(path)
+    assert [(fact.text, fact.origin, fact.line, fact.context) for fact in chat.facts()] == [
+        ("Serves 4, or 5", "/notes/dal.md", 7, ("Dal; red",)),
+        ("Bo left.", str(path.resolve()), None, ()),
+    ]
 
 
 def test_an_empty_memory_does_not_replace_a_backup(chat, tmp_path):
