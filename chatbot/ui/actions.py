@@ -8,7 +8,7 @@ from chatbot.chat import Chat
 from chatbot.ui import completion
 from chatbot.ui.base_app import ActionLabel
 from chatbot.ui.command_syntax import COMMAND
-from chatbot.ui.commands import corrections, files, memories, packs, views
+from chatbot.ui.commands import corrections, files, memories, views
 from chatbot.ui.page import Page
 from chatbot.ui.text_box import Suggestion
 
@@ -43,8 +43,9 @@ ACTIONS = {action.name: action for action in (
            in_replay=True),
     Action("Look", "copy", "", "ctrl+y", "Copy the selection, or the latest answer", views.copy,
            in_replay=True),
-    Action("Correct", "undo", "", "ctrl+z", "Take back the latest change", corrections.undo,
+    Action("Correct", "undo", "", "ctrl+z", "Take back your latest change", corrections.undo,
            run_by_key=corrections.confirm_undo),
+    Action("Correct", "redo", "", "f10", "Bring back what was undone", corrections.redo),
     Action("Correct", "edit", "ID TEXT", "f4", "Reword a fact", corrections.edit),
     Action("Correct", "split", "ID WORDS", "f5", "Cut a fact in two, before the words", corrections.split),
     Action("Correct", "join", "ID", "f6", "Join a fact to the next, or the newest two", corrections.join),
@@ -52,13 +53,14 @@ ACTIONS = {action.name: action for action in (
            corrections.keep),
     Action("Correct", "forget", "ID...", "f8", "Erase facts for good, by number or words",
            corrections.forget),
-    Action("Keep", "import", "PATH", "ctrl+o", "Read in notes, a folder or an export", files.import_notes,
+    Action("Files", "import", "PATH", "ctrl+o", "Read in notes, a folder or an export", files.import_notes,
            _PATHS),
-    Action("Keep", "export", "FILE", "ctrl+s", "Write the facts to a file", files.export, _PATHS),
-    Action("Keep", "memory", "NAME", "ctrl+n", "Switch to a named memory, or make one", memories.memory,
+    Action("Files", "sources", "", "ctrl+b", "List, read again and remove imports", files.sources),
+    Action("Files", "export", "FILE", "ctrl+s", "Write the facts to a file", files.export, _PATHS),
+    Action("Files", "memory", "NAME", "ctrl+n", "Switch to a named memory, or make one", memories.memory,
            completion.memories),
-    Action("Keep", "throwaway", "", "f12", "Switch to a memory that is not kept", memories.throwaway),
-    Action("Keep", "knowledge", "SOURCE", "ctrl+g", "Switch, add and remove knowledge packs", packs.knowledge,
+    Action("Files", "throwaway", "", "f12", "Switch to a memory that is not kept", memories.throwaway),
+    Action("Files", "knowledge", "SOURCE", "ctrl+g", "Switch, add and remove packs", files.knowledge,
            _offer(completion.pack_sources)),
     Action("More", "replay", "SCENARIO", "f9", "Watch a scenario play", views.replay,
            _offer(completion.scenarios), in_replay=True),

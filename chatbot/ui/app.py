@@ -11,10 +11,13 @@ from textual.widgets import TextArea
 
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
+from chatbot.results import Imported
 from chatbot.ui.actions import ACTIONS, complete
 from chatbot.ui.base_app import BaseApp
 from chatbot.ui.chat_page import ChatPage
+from chatbot.ui.follower import Follower
 from chatbot.ui.jobs import run_soon
+from chatbot.ui.notices import sync_notice
 from chatbot.ui.page import Page, open_pages
 from chatbot.ui.palette import ActionProvider
 from chatbot.ui.text_box import Suggestion
@@ -38,6 +41,7 @@ class ChatApp(BaseApp):
     def __init__(self, chat: Chat) -> None:
         # Without `ansi_color`, Textual answers NO_COLOR with shades of grey.
         super().__init__(chat, ansi_color=True if "NO_COLOR" in os.environ else None)
+        self._follower = Follower(chat, self)
         for theme in THEMES.values():
             self.register_theme(theme)
         self.theme = saved_theme(chat.home)
@@ -48,6 +52,13 @@ class ChatApp(BaseApp):
 
     def on_mount(self) -> None:
         self.set_interval(_POLL_SECONDS, self._poll)
+        self.call_after_refresh(self._follower.start)
+
+    async def on_unmount(self) -> None:
+        await self._follower.stop()
+
+    def on_follower_synced(self, synced: Follower.Synced) -> None:
+        self.start(self._show_sync(synced.imported))
 
     def show_notice(self, text: Content) -> None:
         for page in open_pages(self)[-1:]:
@@ -101,6 +112,10 @@ class ChatApp(BaseApp):
             self.chat_page.composer.discard()
         else:
             self.start(self.leave())
+
+    async def _show_sync(self, imported: Imported) -> None:
+        await self.memory_changed()
+        self.show_notice(sync_notice(imported))
 
     def _poll(self) -> None:
         run_soon(self, lambda: self.reporting_errors(self._look_for_changes()))

@@ -13,6 +13,7 @@ from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.ui.jobs import LongJob, SerialQueue
 from chatbot.ui.layout import bar, literal, muted
+from chatbot.ui.notices import error_notice
 from chatbot.ui.text_box import Suggestion
 
 T = TypeVar("T")
@@ -64,7 +65,7 @@ class BaseApp(App[None]):
     def complete(self, typed: str) -> list[Suggestion]:
         raise NotImplementedError
 
-    def on_unmount(self) -> None:
+    async def on_unmount(self) -> None:
         if self.job:
             self.job.cancelled = True
         self.queue.close()
@@ -77,7 +78,7 @@ class BaseApp(App[None]):
 
     def show_error(self, cause: str) -> None:
         self._errors += 1
-        self.show_notice(Content.styled("! ", "bold $error") + literal(cause, "$error"))
+        self.show_notice(error_notice(cause))
 
     def start(self, work: Awaitable[object]) -> None:
         self.run_worker(self.reporting_errors(work))

@@ -1,6 +1,7 @@
 """What Tab offers for a command's argument. Each function takes the argument as typed so far."""
 
 import os
+import re
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,12 @@ def path_of(typed: str) -> Path:
     elif os.sep == "/":
         typed = typed.replace("\\ ", " ")
     return user_path(typed)
+
+
+def split_encoding(typed: str) -> tuple[str, str | None]:
+    """Takes `--encoding NAME` off the end of an argument."""
+    found = re.fullmatch(r"(.*\S) +--encoding[ =](\S+)", typed)
+    return (found[1], found[2]) if found else (typed, None)
 
 
 def paths(typed: str) -> list[Suggestion]:

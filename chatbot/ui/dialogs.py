@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from typing import ClassVar, TypeVar
 
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
+from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Static
 
+from chatbot.ui.jobs import LongJob
 from chatbot.ui.layout import literal, muted
 from chatbot.ui.text_box import Suggestion, Suggestions, TextBox
 
 T = TypeVar("T")
-MOST_DETAILS = 5
+_MOST_DETAILS = 1000
+_DETAILS_IN_VIEW = 5
+_CANCEL_SECONDS = 0.1
 _SPLIT_CONTEXT = 200
 
 
@@ -49,9 +54,26 @@ class Confirm(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y,Y", "answer(True)"), Binding("n,N", "answer(None)")]
 
     def __init__(self, question: str, verb: str, details: Sequence[str]) -> None:
-        lines = [literal(line, most=200) for line in details[:MOST_DETAILS]]
-        lines += [muted(f"and {len(details) - MOST_DETAILS:,} more")] if details[MOST_DETAILS:] else []
-        super().__init__(question, {"Y": verb}, Static(Content("\n").join(lines)))
+        lines = [literal(line, most=200) for line in details[:_MOST_DETAILS]]
+        lines += [muted(f"and {len(details) - _MOST_DETAILS:,} more")] if details[_MOST_DETAILS:] else []
+        keys = {"Y": verb} | ({"↑↓": "scroll"} if details[_DETAILS_IN_VIEW:] else {})
+        super().__init__(question, keys, VerticalScroll(Static(Content("\n").join(lines))))
+
+
+def confirm_from_thread(
+    app: App[None], job: LongJob, question: str, verb: str, details: Sequence[str]
+) -> bool:
+    """For a question that the engine asks during a job. Cancelling the job answers no."""
+    answer: Future[bool | None] = Future()
+
+    def show() -> None:
+        app.push_screen(Confirm(question, verb, details), answer.set_result)
+
+    app.call_from_thread(show)
+    while not job.cancelled:
+        with suppress(TimeoutError):
+            return bool(answer.result(_CANCEL_SECONDS))
+    return False
 
 
 class Prompt(Dialog[str]):

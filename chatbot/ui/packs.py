@@ -11,14 +11,15 @@ from chatbot.answering.phrasing import counted
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.ui import completion
-from chatbot.ui.dialogs import Confirm, Prompt
+from chatbot.ui.dialogs import Confirm, Prompt, confirm_from_thread
 from chatbot.ui.layout import Block, Cell, Target, literal, muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import Rows
 from chatbot.ui.themes import MUTED
 
 if TYPE_CHECKING:
-    from chatbot.knowledge.library import Library, PackInfo
+    from chatbot.knowledge.downloads import KnownSource
+    from chatbot.knowledge.library import PackInfo
 
 
 class PackList(Rows):
@@ -45,9 +46,8 @@ class Packs(Page):
         Binding("delete,backspace", "remove"),
     ]
 
-    def __init__(self, chat: Chat, library: "Library") -> None:
+    def __init__(self, chat: Chat) -> None:
         super().__init__(chat)
-        self._library = library
         self.rows = PackList()
         self.heading.show("Knowledge", "packs of general facts, shared by all your memories")
 
@@ -74,40 +74,32 @@ class Packs(Page):
         if pack := self._selected():
             self.app.start(self._remove(pack))
 
-    async def add(self, source: str) -> None:
-        from chatbot.knowledge.downloads import KNOWN_SOURCES, add_known
-        from chatbot.knowledge.library import name_for
-
-        given = (
-            source
-            or await Prompt(
-                "Add a pack",
-                "add",
-                placeholder="A file of facts, or a source to download",
-                suggest=completion.pack_sources,
-            ).ask()
-        )
+    async def add(self, typed: str) -> None:
+        hint = "A table, a file of facts, or a source to download"
+        prompt = Prompt("Add a pack", "add", placeholder=hint, suggest=completion.pack_sources)
+        given, encoding = completion.split_encoding(typed or await prompt.ask() or "")
         if not given:
             return
-        path, library = completion.path_of(given), self._library
-        known = None if path.is_file() else KNOWN_SOURCES.get(given.lower())
-        name = given.lower() if known else name_for(path).lower()
-        if name in [pack.name for pack in await asyncio.to_thread(library.packs) if not pack.shipped]:
-            details = ["It will hold only the new facts."]
-            if not await Confirm(f"Replace the pack {name}?", "replace", details).ask():
-                return
-        if known:
-            details = [f"About {known.megabytes} MB under {known.licence}, from", known.address]
-            if not await Confirm(f"Download {known.title}?", "download", details).ask():
-                return
         with self.app.long_job("Reading") as job:
+
+            def replace(name: str) -> bool:
+                details = ["It will hold only the new facts."]
+                return confirm_from_thread(self.app, job, f"Replace the pack {name}?", "replace", details)
+
+            def download(known: "KnownSource") -> bool:
+                details = [f"About {known.megabytes} MB under {known.licence}, from", known.address]
+                return confirm_from_thread(self.app, job, f"Download {known.title}?", "download", details)
+
             added = await asyncio.to_thread(
-                lambda: (
-                    add_known(library, known, name, True, job.advance)
-                    if known
-                    else library.add(path, name, None, True, job.advance)
-                )
+                self.chat.add_knowledge,
+                completion.path_of(given),
+                encoding=encoding,
+                replace=replace,
+                download=download,
+                progress=job.advance,
             )
+        if not added:
+            return
         skipped = "".join(
             f" Skipped {counted(each.rows, 'row')} like line {each.first_line}, which {each.reason}."
             for each in added.skipped
@@ -123,8 +115,8 @@ class Packs(Page):
 
     async def _switch(self, pack: "PackInfo") -> None:
         def switch() -> None:
-            self._library.switch(pack.name, not pack.on)
-            self._library.switch(None, True)
+            self.chat.switch_knowledge(pack.name, not pack.on)
+            self.chat.switch_knowledge(None, True)
 
         self.say()
         await asyncio.to_thread(switch)
@@ -135,12 +127,12 @@ class Packs(Page):
             raise ChatbotError(f"the {pack.name} pack is built in; Space switches it off")
         details = ["The file that it came from is not touched."]
         if await Confirm(f"Remove the pack {pack.name}?", "remove", details).ask():
-            await asyncio.to_thread(self._library.remove, pack.name)
+            await asyncio.to_thread(self.chat.remove_knowledge, pack.name)
             self.app.say(f"Removed {pack.name}.")
             await self._list()
 
     async def _list(self) -> None:
-        self.rows.packs = await asyncio.to_thread(self._library.packs)
+        self.rows.packs = await asyncio.to_thread(self.chat.knowledge)
         self.rows.redraw()
         if not self.target:
             self.rows.action_jump(0)

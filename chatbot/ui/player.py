@@ -4,21 +4,24 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
 from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from chatbot.answering.phrasing import UNKNOWN, counted
+from chatbot.answering.phrasing import UNKNOWN, counted, day
 from chatbot.chat import Chat
 from chatbot.scenarios import Outcome, Playback, Scenario
-from chatbot.scenarios.judging import UNKNOWN_MARK
+from chatbot.scenarios.judging import SET_MARK, UNKNOWN_MARK
 from chatbot.ui.composer import LONGEST_SHOWN_PASTE
 from chatbot.ui.layout import Block, Cell, literal, muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import PagedRows
 from chatbot.ui.segment_box import SegmentBox, segments_line
+from chatbot.ui.themes import MUTED
 from chatbot.ui.turns import INDENT, draw_turn
 
 _WORD_SECONDS, _REST_SECONDS = 0.09, 0.8
@@ -43,10 +46,13 @@ class Outcomes(PagedRows[Played]):
         outcome, step = item.outcome, item.outcome.step
         if step.starts_afresh and item.id:
             block.add_beside([Cell(muted("A new story, in an empty memory")), Cell()], [])
+        for setting in step.before:
+            block.add_beside([Cell(literal(_described(setting), MUTED))], [])
         verdict = []
         if step.expected is not None:
             mark, colour = ("✓", "$success") if outcome.right else ("✗", "$error")
-            expected = UNKNOWN if step.expected == UNKNOWN_MARK else step.expected
+            marks = {UNKNOWN_MARK: UNKNOWN, SET_MARK: counted(len(step.evidence), "fact")}
+            expected = marks.get(step.expected, step.expected)
             verdict.append(Cell(literal(f"expected: {expected}", colour), Content.styled(f"{mark} ", colour)))
         lead = Content.styled("✗ ", "$error")
         verdict += [
@@ -59,6 +65,10 @@ class Outcomes(PagedRows[Played]):
             block.add(
                 Cell(muted("Space plays; → plays one message. Your own memory is not touched."), INDENT)
             )
+
+
+def _described(setting: datetime | Path) -> str:
+    return f"Read in {setting.name}" if isinstance(setting, Path) else f"{day(setting)}, {setting:%H:%M}"
 
 
 class Player(Page):

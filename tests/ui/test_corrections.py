@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from chatbot import Chat
 from chatbot.memory import database
 from chatbot.ui.command_syntax import command_in
 
@@ -49,10 +50,36 @@ async def test_forgetting_by_words_shows_all_that_would_go(screen, chat):
         assert "Forget 1 fact" in user.text and "#2 The safe code" in user.text
         await user.press("y")
         assert texts(chat) == ["The shed is green.", "The gate is red."]
-        for number in range(6):
+        for number in range(30):
             chat.store(f"Crate {number} is full.")
         await user.send("/forget crate")
-        assert "over 5 facts" in user.text and chat.count() == 8
+        assert "Forget 30 facts" in user.text and "Crate 0 " in user.text
+        await user.press("end")
+        await user.until(lambda: "#33 Crate 29 " in user.text)
+        await user.press("y")
+        assert chat.count() == 2
+
+
+@pytest.mark.parametrize(("secret", "typed"), [("quokka77", "quokka77"), ("480021", '"480021"')])
+async def test_words_that_were_only_asked_can_be_forgotten(screen, home, secret, typed):
+    async with screen() as user:
+        await user.send(f"Is my pin {secret}?", f"/forget {typed}")
+        await user.press("y", "up")
+        assert "Forgot 1 typed line" in user.text and secret not in user.text
+    assert not any(secret.encode() in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
+async def test_undo_takes_back_only_this_chats_change_and_redo_returns_it(screen, chat, models):
+    async with screen() as user:
+        await user.send("The shed is green.", "thanks", "/undo")
+        assert "It stored nothing: thanks" in user.text and chat.count() == 1
+        with Chat(**models) as other:
+            other.tell("The gate is red.")
+        await user.until(lambda: "2 facts" in user.lines[0])
+        await user.send("/undo")
+        assert "Removed #1 The shed is green." in user.text and texts(chat) == ["The gate is red."]
+        await user.send("/redo")
+        assert texts(chat) == ["The shed is green.", "The gate is red."]
 
 
 async def test_help_and_exit_need_no_slash(screen, chat):
@@ -90,10 +117,10 @@ async def test_small_talk_can_be_stored_after_all(screen, chat):
 @pytest.mark.parametrize(
     "mistakes",
     [
-        {"/undo": "nothing to undo", "/edit": "no facts yet", "/why": "no answer to explain"},
+        {"/undo": "nothing that can be undone", "/edit": "no facts yet", "/why": "no answer to explain"},
         {
-            "/join keys": "not a fact's number",
-            "/forget keys": "no fact has",
+            "/join bo": "not a fact's number",
+            "/forget keys": "no fact or message has",
             "/edit 9 x": "no fact 9",
             "/undo it": "takes nothing",
         },

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chatbot import Chat
 from chatbot.scenarios import read_scenario
-from chatbot.sources import exporting
+from chatbot.sources import export_forms, exporting
 from chatbot.ui.actions import ACTIONS
 
 KEYS = "I left my keys in the blue bowl."
@@ -99,14 +99,14 @@ async def test_an_import_shows_progress_and_can_be_cancelled(
 
 
 async def test_an_export_shows_progress_and_can_be_cancelled(screen, chat, tmp_path, monkeypatch):
-    monkeypatch.setattr(exporting, "FACTS_PER_REPORT", 1)
-    release, line_of = threading.Event(), exporting.line_of
+    monkeypatch.setattr(exporting, "_FACTS_PER_REPORT", 1)
+    release, line_of = threading.Event(), export_forms.line_of
 
     def slow_line_of(fact, as_json):
         assert fact.id == 1 or release.wait(60)
         return line_of(fact, as_json)
 
-    monkeypatch.setattr(exporting, "line_of", slow_line_of)
+    monkeypatch.setattr(export_forms, "line_of", slow_line_of)
     for text in ("one", "two", "three", "four"):
         chat.store(text)
     (folder := tmp_path / "out").mkdir()
@@ -151,6 +151,11 @@ async def test_packs_are_added_switched_and_removed(screen, models, tmp_path):
         async with screen(chat) as user:
             await user.send(f"/knowledge {tmp_path / 'lands.tsv'}")
             assert "● on" in user.line_with("lands  ")
+            await user.press("a")
+            await user.send(str(tmp_path / "lands.tsv"))
+            assert "Replace the pack lands?" in user.text
+            await user.press("y")
+            assert "Added lands" in user.text
             await user.press("escape")
             await user.send("What is the capital of Zembla?")
             assert "lands knowledge" in user.text and "   Onhava" in user.text

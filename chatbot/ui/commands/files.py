@@ -1,28 +1,45 @@
 """Commands that read, write and open files."""
 
 import subprocess
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from chatbot.answering.phrasing import counted, import_summary
+from chatbot.answering.phrasing import counted
 from chatbot.errors import ChatbotError
+from chatbot.results import Fact
 from chatbot.scenarios import save_scenario
 from chatbot.text.files import format_of, is_gzipped
 from chatbot.ui import completion
 from chatbot.ui.commands.arguments import fact_and_rest
-from chatbot.ui.dialogs import Confirm, Prompt
+from chatbot.ui.dialogs import Confirm, Prompt, confirm_from_thread
 from chatbot.ui.editor import editor_command
+from chatbot.ui.notices import import_notice, numbered
+from chatbot.ui.packs import Packs
 from chatbot.ui.page import Page
+from chatbot.ui.sources import Sources
 
 
 async def import_notes(page: Page, typed: str) -> None:
-    if path := await _path(
-        page, typed, "Import notes", "import", "A text or Markdown file, a folder or an export"
-    ):
-        with page.app.long_job("Importing") as job:
-            imported = await page.app.queue(lambda: page.chat.import_files(path, job.advance))
-        await page.app.memory_changed()
-        page.app.say(f"{import_summary(imported)}.")
+    typed, encoding = completion.split_encoding(typed)
+    hint = "A folder of notes, a document, a chat log, a table or an export"
+    if not (path := await _path(page, typed, "Import notes", "import", hint)):
+        return
+    with page.app.long_job("Importing") as job:
+
+        def confirm(facts: Sequence[Fact]) -> bool:
+            question = f"Remove {counted(len(facts), 'fact')} that these notes no longer have?"
+            return confirm_from_thread(page.app, job, question, "remove", [*map(numbered, facts)])
+
+        imported = await page.app.change(
+            lambda: page.chat.import_files(path, job.advance, encoding=encoding, confirm=confirm)
+        )
+    page.app.show_notice(import_notice(imported))
+
+
+async def sources(page: Page, _: str) -> None:
+    if not isinstance(page, Sources):
+        await page.app.push_screen(Sources(page.chat))
 
 
 async def export(page: Page, typed: str) -> None:
@@ -44,6 +61,13 @@ async def save(page: Page, typed: str) -> None:
     ):
         saved = await page.app.queue(lambda: save_scenario(page.chat.transcript(None), path))
         page.app.say(f"Saved {counted(saved, 'message')} to {path.absolute()}")
+
+
+async def knowledge(page: Page, source: str) -> None:
+    if not isinstance(page, Packs):
+        await page.app.push_screen(page := Packs(page.app.chat))
+    if source:
+        await page.add(source)
 
 
 async def open_note(page: Page, argument: str) -> None:
