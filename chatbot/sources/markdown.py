@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import Any
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.tree import SyntaxTreeNode as Node
 
 from chatbot.errors import ChatbotError
@@ -16,7 +17,7 @@ from chatbot.sources.hidden_text import without_hidden_text
 from chatbot.sources.inline_markup import Parser, visible, visible_lines
 from chatbot.sources.note_dates import is_date
 from chatbot.sources.passages import LONGEST_PART, NoteLine, Outline, split_task, tidy, with_answers
-from chatbot.text.unwrapping import unwrap
+from chatbot.text.unwrapping import USUAL_WRAP, unwrap
 
 _DEEPEST = 50
 _FIELD = re.compile(r"([^\W\d][\w /-]{0,40})::(?: +|$)")
@@ -38,7 +39,17 @@ _APP_SETTINGS = re.compile(
 def _parser() -> MarkdownIt:
     # Indentation in notes is rarely code, and HTML is handled within the line.
     options = {"maxNesting": 2 * _DEEPEST + 2, "inline_definitions": True}
-    return Parser("commonmark", options).enable("table").disable(["inline", "code", "html_block"])
+    parser = Parser("commonmark", options).enable("table").disable(["inline", "code", "html_block"])
+    parser.block.ruler.before("paragraph", "end_of_list", _ends_list, {"alt": ["paragraph"]})
+    return parser
+
+
+def _ends_list(state: StateBlock, line: int, end: int, is_probe: bool) -> bool:
+    """CommonMark takes an unindented line for more of the bullet above. In notes it is mostly a new note."""
+    if not is_probe or not state.blkIndent or state.sCount[line]:
+        return False
+    above = state.eMarks[line - 1] - state.bMarks[line - 1]
+    return above < USUAL_WRAP or not state.src[state.bMarks[line]].islower()
 
 
 class Markdown:
@@ -147,21 +158,24 @@ class Markdown:
 
     def _read_table(self, table: Node, outline: Outline) -> None:
         # The rows are split here, since the parser drops the cells past the last title.
-        header, _, *rows = (self._cells(line) for line in self._source[_start(table) - 1 : _end(table)])
+        lines = self._source[_start(table) - 1 : _end(table)]
+        header, _, *rows = map(self._cells, lines)
         titles = [text or struck for text, struck in header]
         if not any(any(map(any, row)) for row in rows):
             outline.add(NoteLine("; ".join(filter(None, titles)), _start(table), whole=True))
         between = ": " if len(titles) == 2 and not any(titles) else "; "
         for number, row in enumerate(rows, _start(table) + 2):
+            # A line typed straight under the table is no row of it.
+            is_row = "|" in lines[number - _start(table)]
             text, struck = (
                 between.join(
                     f"{title.rstrip(':')}: {cell}" if title else cell
-                    for title, cell in zip_longest(titles, cells)
+                    for title, cell in zip_longest(titles * is_row, cells)
                     if cell
                 )
                 for cells in ([cell[0] for cell in row], [cell[1] for cell in row])
             )
-            outline.add(NoteLine(text, number, struck, whole=True))
+            outline.add(NoteLine(text, number, struck, whole=is_row))
 
     def _cells(self, line: str) -> list[tuple[str, str]]:
         line = line.lstrip("> \t").rstrip().removeprefix("|")

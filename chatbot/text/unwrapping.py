@@ -13,7 +13,7 @@ _FIELD = re.compile(r" *[\w-]+:: ")
 _RULE = re.compile(r" *(?:[-=*_]{3,} *$|#{1,6} )")
 _ENDS_SENTENCE = re.compile(r"[.!?…:;][\"'”’)\]_*]{0,3}$|[a-z]{3}[.!?][\"”]? +[\"“]?[A-Z]")
 _DANGLING = re.compile(r"(?:,|(?<!\S)(?:a|an|the|and|or|but|of|my|our|your|their|its|Dr\.|Mrs?\.|Ms\.))$")
-_NARROWEST_WRAP, _USUAL_WRAP, _WIDEST_WRAP = 20, 60, 130
+_NARROWEST_WRAP, USUAL_WRAP, _WIDEST_WRAP = 20, 60, 130
 
 
 def unwrap(text: str, markers: bool = True) -> str:
@@ -53,14 +53,14 @@ def _unwrap_block(block: list[str], in_item: bool) -> str:
     is_full = [_NARROWEST_WRAP <= width <= _WIDEST_WRAP and room > 0.85 * width for room in needed]
     # Wrapped lines start in the middle of sentences. Notes start with a capital, or have no full stop.
     are_notes = len(lines) > 2 and not any(line.lstrip()[0].islower() for line in lines[1:])
-    is_even = len(lines) > 3 and min(needed) > width >= _USUAL_WRAP and any(map(_ENDS_SENTENCE.search, lines))
+    is_even = len(lines) > 3 and min(needed) > width >= USUAL_WRAP and any(map(_ENDS_SENTENCE.search, lines))
     joined = [block[-1]]
     in_prose = False
     for at in reversed(range(len(needed))):
         line, after = lines[at : at + 2]
         # Full lines are prose if they lead up to the end of a sentence.
         in_prose = is_full[at] and (in_prose or bool(_ENDS_SENTENCE.search(after)))
-        fits_a_wrap = width >= _USUAL_WRAP or needed[at] > width >= 40 or after.lstrip()[0].islower()
+        fits_a_wrap = width >= USUAL_WRAP or needed[at] > width >= 40 or after.lstrip()[0].islower()
         wraps = (
             (not are_notes and (is_even or (in_prose and fits_a_wrap)))
             or (in_item and after.startswith(" "))

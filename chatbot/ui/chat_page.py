@@ -145,15 +145,18 @@ class ChatPage(Page):
 
     async def _act_on(self, typed: str) -> None:
         self.app.start(self.app.queue(lambda: self.chat.remember_input(typed)))
+        command = command_in(typed)
         try:
-            if command := command_in(typed):
+            if command:
                 await self.app.perform(*command)
                 self._deselect()
             else:
                 self._deselect()
                 await self.send(typed, self.chat.tell)
         except (ChatbotError, OSError):
-            if self.composer.is_empty or not command_in(typed):
+            # A command with no argument has nothing to put right, and would spoil the next one typed.
+            is_bare = command and command[0] in self.app.actions and not command[1]
+            if not command or (self.composer.is_empty and not is_bare):
                 self.composer.put_back(typed)
             raise
 

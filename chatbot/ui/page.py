@@ -9,6 +9,8 @@ from chatbot.ui.base_app import BaseApp
 from chatbot.ui.layout import NOTHING, Target, literal, muted
 from chatbot.ui.rows import Rows
 
+_HINTS_MARGIN = 2
+
 
 class Title(Static):
     def __init__(self) -> None:
@@ -53,8 +55,8 @@ class Page(Screen[None]):
         line = NOTHING
         for each in hints:
             key, does = (self.app.actions[each].key_label, each) if isinstance(each, str) else each
-            longer = line + Content(key) + muted(f" {does}   ")
-            if longer.cell_length <= self.size.width:
+            longer = line + Content(f"   {key}" if line else key) + muted(f" {does}")
+            if longer.cell_length <= self.size.width - _HINTS_MARGIN:
                 line = longer
         self.hints.update(line, layout=False)
 

@@ -126,6 +126,12 @@ def test_what_only_looks_like_markup_stays(read, line, name):
             "It rained. To pack:\n\n1. hat\n2. coat",
             ["It rained. To pack:", "To pack > hat", "To pack > coat"],
         ),
+        (
+            "- Van\n  - [ ] wash it\nThe gate code is 12.",
+            ["Van", "Van > to do > wash it", "The gate code is 12."],
+        ),
+        (f"- {'far ' * 16}\naway", [f"{'far ' * 16}away"]),
+        ("|A|B|\n|-|-|\n|1|2|\nThe gate code is 12.", ["A: 1; B: 2", "The gate code is 12."]),
         ("- ask Bo about\n  the van", ["ask Bo about the van"]),
         ("The code is 12.\n---\nBo is 40.", ["The code is 12.", "Bo is 40."]),
         ("```sh\nssh -p 22 *a*\n```\n```dataview\nLIST\n```", ["ssh -p 22 *a*"]),

@@ -136,7 +136,8 @@ async def test_a_mistake_gets_one_notice(screen, mistakes):
         for command, cause in mistakes.items():
             await user.send(command)
             assert cause in user.line_with("! ")
-            await user.press("ctrl+c")
+            assert user.draft == (command if " " in command else "")
+            user.app.chat_page.composer.discard()
 
 
 async def test_a_click_selects_and_a_message_drops_the_selection(screen, chat):

@@ -73,7 +73,6 @@ async def test_a_key_opens_the_note_at_its_line(screen, chat, note, tmp_path, mo
         await user.send("The van is blue.", "/open")
         assert "was told here" in user.text
         monkeypatch.setenv("VISUAL", "no-such-editor")
-        await user.press("ctrl+c")
         await user.send("/open 2")
         assert "no-such-editor was not found" in user.text
 
