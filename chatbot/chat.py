@@ -418,7 +418,7 @@ class Chat:
 
     def _receive(self, message: messages.Message) -> Reply:
         reply, act = messages.receive(self._database, self._models, message, self._derive)
-        self._changed(act)
+        self._did(act)
         return reply
 
     def _import(self, request: Request) -> Imported:
@@ -457,10 +457,12 @@ class Chat:
                 self._library().sync(path, encoding=listing.encoding_of(db, path), now=self.now())
 
     def _changed(self, act: Act) -> None:
+        self._did(act)
+        self._derive_after_change()
+
+    def _did(self, act: Act) -> None:
         self._done[:] = [*self._done[1 - changes.MOST_CHANGES :], act]
         self._undone.clear()
-        if act.change_id:
-            self._derive_after_change()
 
     def _derive_after_change(self) -> None:
         # The change itself is saved. What fails here is tried again, and reported, before the next answer.

@@ -46,7 +46,7 @@ def test_the_session_on_the_command_line_page_prints_what_it_shows(command):
     def without_scores(text):
         return re.sub(r"[01]\.\d\d", "", text)
 
-    (session,) = blocks(ROOT / "docs" / "chat-commands.md", "console")
+    (session,) = blocks(ROOT / "docs" / "command-line.md", "console")
     for exchange in session.split("$ chatbot ")[1:]:
         typed, shown = exchange.split("\n", 1)
         assert without_scores(command(*shlex.split(typed)).stdout) == without_scores(shown)

@@ -55,6 +55,8 @@ def receive(
                 derive()
                 turn.answers[number] = answer(database, models, turn.texts[number], message.at)
         turn.write(len(message.segments))
+        with suppress(ChatbotError):  # It is tried again, and reported, before the next answer.
+            derive()
     except BaseException:
         turn.take_back()
         raise

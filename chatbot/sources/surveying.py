@@ -29,6 +29,9 @@ class Record:
         self.unsynced = set(Unsynced(db).paths)
         self.own_exports = set(db.execute("SELECT key, stamp FROM exports"))
 
+    def count_files(self, source: str) -> int:
+        return sum(row.source_id == self.sources[source].id for row in self.files.values())
+
     def is_like(self, other: "Record") -> bool:
         return (self.sources, self.files, self.unsynced) == (other.sources, other.files, other.unsynced)
 
@@ -82,11 +85,11 @@ def survey(record: Record, paths: Sequence[Path] | None, *, reread: bool, automa
         source = next((each for each in sources if _is_read_with(root, each)), root)
         try:
             found = walk(path)
-            # An empty folder may be the mount point of a disk that is not there.
             is_known = source in record.sources or any(
                 is_within(each, shown(root)) for each in record.unsynced
             )
-            if not found.files and (automatic or not is_known):
+            if not found.files and (not is_known or (automatic and record.count_files(source) > 1)):
+                # Many notes that vanish at once may be on a disk that was unmounted, or being replaced.
                 raise ChatbotError(next(iter(found.unreadable.values()), f"{path} holds no notes"))
         except ChatbotError as error:
             result.failed += [] if paths is None else [str(error)]

@@ -1,6 +1,6 @@
-"""Kills a writing process at seeded moments, then runs eight writers beside a reader, and checks the memory.
+"""Kills a writer at seeded moments, then runs eight writers beside a sync and a reader.
 
-python benchmarks/faults.py [--kills 200] [--seed 0]
+python benchmarks/faults/kills.py [--kills 200] [--seed 0]
 
 A kill ends the process, not the machine: this does not test a loss of power.
 """
@@ -17,7 +17,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from itertools import count
+from itertools import count, islice
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -29,6 +29,8 @@ FACTS_IN_A_MESSAGE, FACTS_IN_A_FILE, FACTS_TO_FORGET = 3, 1000, 500
 # A kill falls up to this many actions after the first, however fast the machine is.
 MOST_ACTIONS = 2
 WRITERS, FACTS_EACH = 8, 100
+NOTES, FACTS_IN_A_NOTE, SYNCS = 3, 50, 50
+FIRST_RELEASE = Path(__file__).parents[2] / "tests" / "memory" / "first_release" / "default.sqlite"
 PROCESSES = multiprocessing.get_context("spawn")
 
 # Yields when it is ready, and then each time that an action has been acknowledged.
@@ -46,6 +48,10 @@ def expect(holds: bool, otherwise: str) -> None:
 
 def sentence(number: int) -> str:
     return f"Mary put parcel p{number}x in the kitchen."
+
+
+def noted(number: int) -> str:
+    return f"Crate c{number}x is in the barn."
 
 
 def export_of(numbers: range, path: Path) -> Path:
@@ -75,7 +81,7 @@ def expect_whole_batches(home: Path, done: int, size: int) -> None:
 
 def telling(home: Path) -> Iterator[None]:
     chat = Chat(home=home)
-    chat.cut("Load the segmenter.")
+    chat.throwaway().tell(sentence(0))  # It loads the models.
     for first in count(0, FACTS_IN_A_MESSAGE):
         yield
         chat.tell(" ".join(map(sentence, range(first, first + FACTS_IN_A_MESSAGE))))
@@ -83,6 +89,7 @@ def telling(home: Path) -> Iterator[None]:
 
 def importing(home: Path) -> Iterator[None]:
     chat, half = Chat(home=home), FACTS_IN_A_FILE // 2
+    chat.throwaway().store(sentence(0))  # It loads the models.
     for first in count(0, FACTS_IN_A_FILE):
         yield
         starts = (first, first + half)
@@ -107,16 +114,51 @@ def check_forgetting(home: Path, done: int) -> None:
 
 
 def migrating(home: Path) -> Iterator[None]:
-    """A new memory goes through every migration."""
+    (home / "memories").mkdir(parents=True)
     for number in count():
+        shutil.copy(FIRST_RELEASE, home / "memories" / f"m{number}.sqlite")
         yield
         Chat(f"m{number}", home=home).close()
 
 
 def check_migrating(home: Path, done: int) -> None:
+    with closing(sqlite3.connect(shutil.copy(FIRST_RELEASE, home.parent))) as db:
+        told = [text for (text,) in db.execute("SELECT text FROM facts ORDER BY id")]
     with Chat(f"m{done}", home=home) as chat:
         chat.store(sentence(0))
-    expect(surviving_texts(home, f"m{done}") == [sentence(0)], "the memory does not keep a fact")
+    expect(surviving_texts(home, f"m{done}") == [*told, sentence(0)], "the memory does not keep its facts")
+
+
+def write_notes(folder: Path, version: int) -> None:
+    """Each version drops a note and adds one."""
+    folder.mkdir(exist_ok=True)
+    for number in range(version, version + NOTES):
+        lines = range(number * FACTS_IN_A_NOTE, (number + 1) * FACTS_IN_A_NOTE)
+        (folder / f"{number}.md").write_text("".join(f"- {noted(line)}\n" for line in lines), "utf-8")
+    (folder / f"{version - 1}.md").unlink(missing_ok=True)
+
+
+def noted_in(version: int) -> list[str]:
+    return [noted(line) for line in range(version * FACTS_IN_A_NOTE, (version + NOTES) * FACTS_IN_A_NOTE)]
+
+
+def syncing(home: Path) -> Iterator[None]:
+    chat, folder = Chat(home=home), home.parent / "notes"
+    write_notes(folder, 0)
+    chat.import_files(folder)
+    for version in count(1):
+        yield
+        write_notes(folder, version)
+        chat.sync_sources()
+
+
+def check_syncing(home: Path, done: int) -> None:
+    whole = (noted_in(done), noted_in(done + 1))
+    expect(surviving_texts(home) in whole, f"the memory does not agree with version {done} or {done + 1}")
+    write_notes(home.parent / "notes", done + 1)
+    with Chat(home=home) as chat:
+        chat.sync_sources()
+    expect(surviving_texts(home) == whole[1], "the next sync does not put the memory in step")
 
 
 def adding_packs(home: Path) -> Iterator[None]:
@@ -138,6 +180,7 @@ KINDS: dict[str, tuple[Work, Callable[[Path, int], None]]] = {
     "tell": (telling, lambda home, done: expect_whole_batches(home, done, FACTS_IN_A_MESSAGE)),
     "import": (importing, lambda home, done: expect_whole_batches(home, done, FACTS_IN_A_FILE)),
     "forget": (forgetting, check_forgetting),
+    "sync": (syncing, check_syncing),
     "migration": (migrating, check_migrating),
     "knowledge add": (adding_packs, check_packs),
 }
@@ -201,8 +244,14 @@ def write_share(home: Path, writer: int) -> None:
                 chat.forget(chat.store("A passing thought.").id)
 
 
+def sync_notes(home: Path) -> None:
+    for _ in islice(syncing(home), SYNCS + 1):
+        pass
+
+
 def run_writers(home: Path) -> int:
     writers = [PROCESSES.Process(target=write_share, args=(home, writer)) for writer in range(WRITERS)]
+    writers.append(PROCESSES.Process(target=sync_notes, args=(home,)))
     for writer in writers:
         writer.start()
     seen: set[str] = set()
@@ -212,11 +261,12 @@ def run_writers(home: Path) -> int:
             now = {fact.text for fact in reader.facts("parcel")}
             seen, reads, vanished = now, reads + 1, vanished + len(seen - now)
             time.sleep(0.02)
-    wanted, found = Counter(map(sentence, range(WRITERS * FACTS_EACH))), Counter(surviving_texts(home))
+    wanted = Counter([*map(sentence, range(WRITERS * FACTS_EACH)), *noted_in(SYNCS)])
+    found = Counter(surviving_texts(home))
     lost, extra = (wanted - found).total() + vanished, (found - wanted).total()
     failed = sum(writer.exitcode != 0 for writer in writers)
     print(
-        f"\n{WRITERS} writers, {wanted.total()} facts, {reads} reads beside them: "
+        f"\n{WRITERS} writers and {SYNCS} syncs, {wanted.total()} facts, {reads} reads beside them: "
         f"{lost} lost, {extra} extra, {failed} writers failed"
     )
     return lost + extra + failed

@@ -1,6 +1,6 @@
 """Times every action through Python and the command line, in a small memory and a large one.
 
-python benchmarks/actions.py [--sizes 100 1000000] [--runs 5] [--cpu]
+python benchmarks/speed/actions.py [--sizes 100 1000000] [--runs 5] [--cpu]
 """
 
 import argparse
@@ -20,6 +20,7 @@ from pathlib import Path
 from chatbot import Chat
 
 SYLLABLES = ["ka", "lo", "mir", "den", "su", "tor", "vi", "ben", "ra", "nok", "el", "gus"]
+NAMES = ["".join(parts).title() for parts in product(SYLLABLES, repeat=4)]
 VERBS = ["went to the", "walked to the", "picked up the", "dropped the", "is painting the"]
 NOUNS = ["quay", "mill", "attic", "orchard", "lantern", "ladder", "chapel", "basket", "kettle", "barn"]
 NOTE_FACTS = 200
@@ -32,9 +33,8 @@ Timings = dict[str, dict[str, list[float]]]
 
 def sentences(how_many: int, seed: int) -> Iterator[str]:
     chance = random.Random(seed)
-    names = ["".join(parts).title() for parts in product(SYLLABLES, repeat=4)]
     for _ in range(how_many):
-        yield " ".join(map(chance.choice, (names, VERBS, SYLLABLES, NOUNS))) + "."
+        yield " ".join(map(chance.choice, (NAMES, VERBS, SYLLABLES, NOUNS))) + "."
 
 
 def processor_time() -> float:
