@@ -117,6 +117,11 @@ class Database:
             if self._log_bytes() > _LONGEST_LOG_BYTES:
                 self._empty_log()
 
+    def version(self) -> tuple[int, int]:
+        """It differs after any commit, by any process."""
+        with self.read() as db:
+            return db.execute("PRAGMA data_version").fetchone()[0], db.total_changes
+
     def changed_elsewhere(self) -> bool:
         if not self._write_lock.acquire(blocking=False):
             return False

@@ -70,6 +70,7 @@ MIGRATIONS: tuple[tuple[str | Callable[[Connection], None], ...], ...] = (
         """CREATE TABLE files (
             id INTEGER PRIMARY KEY AUTOINCREMENT, source_id INTEGER NOT NULL, key INTEGER NOT NULL, path TEXT,
             kind TEXT NOT NULL, stamp TEXT, digest INTEGER, encoding TEXT)""",
+        "CREATE INDEX files_by_source ON files (source_id)",
         "CREATE UNIQUE INDEX files_by_key ON files (key) WHERE kind != 'quoted'",
         # `entries.import_id` names a row of `files`, or one of `imports`, which takes no more rows.
         "INSERT INTO sqlite_sequence SELECT 'files', coalesce(max(id), 0) FROM imports",

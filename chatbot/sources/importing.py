@@ -57,7 +57,7 @@ def _run(database: Database, request: Request, reader: Reader) -> tuple[Imported
     consent = None if request.confirm else False
     while True:
         with database.read() as db:
-            record = Record(db)
+            record, version = Record(db), database.version()
         found = survey(record, request.paths, reread=bool(request.encoding), automatic=request.automatic)
         files = reader.read_all(found)
         if request.paths and found.problems and not (files or found.unchanged or found.deleted):
@@ -67,7 +67,7 @@ def _run(database: Database, request: Request, reader: Reader) -> tuple[Imported
         )
         try:
             with database.write() if has_work else database.long_read() as db:
-                if not has_work or Record(db).is_like(record):
+                if not has_work or database.version() == version or Record(db).is_like(record):
                     return apply(
                         db, found, files, reader, "sync" if request.paths is None else "import", consent
                     )

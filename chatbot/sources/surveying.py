@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from sqlite3 import Connection
@@ -28,9 +28,6 @@ class Record:
         self.files = {row.key: row for row in origins.files(db, "kind != 'quoted'")}
         self.unsynced = set(Unsynced(db).paths)
         self.own_exports = set(db.execute("SELECT key, stamp FROM exports"))
-
-    def count_files(self, source: str) -> int:
-        return sum(row.source_id == self.sources[source].id for row in self.files.values())
 
     def is_like(self, other: "Record") -> bool:
         return (self.sources, self.files, self.unsynced) == (other.sources, other.files, other.unsynced)
@@ -78,44 +75,46 @@ class Survey:
 
 def survey(record: Record, paths: Sequence[Path] | None, *, reread: bool, automatic: bool) -> Survey:
     """`paths` are those that the user named; None stands for every source."""
-    result, sources = Survey(record), list(record.sources)
-    walks: list[tuple[str, str, Walk]] = []
+    result, walks = Survey(record), {}
     for path in map(Path, record.sources) if paths is None else paths:
         root = str(path) if paths is None else os.path.realpath(path)
-        source = next((each for each in sources if _is_read_with(root, each)), root)
         try:
             found = walk(path)
-            is_known = source in record.sources or any(
-                is_within(each, shown(root)) for each in record.unsynced
-            )
-            if not found.files and (not is_known or (automatic and record.count_files(source) > 1)):
-                # Many notes that vanish at once may be on a disk that was unmounted, or being replaced.
+            if not found.files and not _may_be_empty(record, root, automatic):
                 raise ChatbotError(next(iter(found.unreadable.values()), f"{path} holds no notes"))
+            walks[root] = found
         except ChatbotError as error:
             result.failed += [] if paths is None else [str(error)]
             result.problems.append(f"{error}; its facts stay" if paths is None else str(error))
-            continue
-        inner = [each for each in sources if _is_read_with(each, source)]
-        sources = [*(each for each in sources if each not in inner and each != source), source]
+    every = {*record.sources, *walks}
+    if folders := {root for root, found in walks.items() if root in found.folders}:
+        owners = {source: _owner(source, every) for source in record.sources}
         result.absorbed = {
-            each: source if outer in inner else outer for each, outer in result.absorbed.items()
+            inner: outer for inner, outer in owners.items() if inner != outer and outer in folders
         }
-        result.absorbed |= dict.fromkeys(inner, source)
-        walks.append((root, source, found))
-    for root, source, found in walks:
-        _compare(result, found, root, result.absorbed.get(source, source), paths is not None, reread)
-    for root, source, found in walks:
-        _find_deleted(result, found, root, source, paths is not None)
+    for root, found in walks.items():
+        _compare(result, found, root, _owner(root, every), paths is not None, reread)
+    for root in sorted(folders):
+        _find_deleted(result, walks[root], root, _owner(root, every), paths is not None)
     return result
 
 
-def _is_read_with(path: str, folder: str) -> bool:
-    """Whether reading the folder reaches the path."""
-    if path == folder or not is_within(path, folder):
-        return False
-    inner = Path(path)
-    steps = [inner, *inner.parents][: len(inner.relative_to(folder).parts)]
-    return not any(map(is_left_out, steps)) and (is_note(inner) or os.path.isdir(path))  # noqa: PTH112
+def _owner(path: str, sources: Container[str]) -> str:
+    """The outermost of the sources whose reading reaches the path, or else the path itself."""
+    owner, inner = path, Path(path)
+    if is_note(inner) or os.path.isdir(path):  # noqa: PTH112
+        for folder in inner.parents:
+            if is_left_out(inner):
+                break
+            owner, inner = str(folder) if str(folder) in sources else owner, folder
+    return owner
+
+
+def _may_be_empty(record: Record, folder: str, automatic: bool) -> bool:
+    """Whether its notes count as deleted. If many vanish at once, their disk may have been unmounted."""
+    if not (source := record.sources.get(_owner(folder, record.sources))):
+        return any(is_within(each, shown(folder)) for each in record.unsynced)
+    return not automatic or sum(row.source_id == source.id for row in record.files.values()) <= 1
 
 
 def _compare(result: Survey, found: Walk, root: str, source: str, by_user: bool, reread: bool) -> None:

@@ -156,6 +156,12 @@ def test_a_forgotten_fact_leaves_no_context_or_file_name_that_no_other_needs(cha
     assert [word for word in (b"quorvath", b"mirblesk", b"zanzibelle", b"oars") if word in disk] == [b"oars"]
 
 
+def test_deleting_every_note_removes_their_facts(chat, notes):
+    chat.import_files([note := write(notes / "a.md", OARS), notes])
+    note.unlink()
+    assert (chat.import_files(notes).removed, len(chat.sources())) == (1, 1)
+
+
 def test_a_folder_and_a_path_inside_it_are_one_source(chat, notes):
     inner = write(notes / "sub" / "a.md", OARS)
     write(notes / "b.md", SAIL)
