@@ -44,7 +44,7 @@ def test_the_commands_and_options_shown_exist(page):
 
 def test_the_session_on_the_command_line_page_prints_what_it_shows(command):
     def without_scores(text):
-        return re.sub(r"[01]\.\d\d", "", text)
+        return re.sub(r"[01]\.\d\d|\d{4}-\d\d-\d\d", "", text)
 
     (session,) = blocks(ROOT / "docs" / "command-line.md", "console")
     for exchange in session.split("$ chatbot ")[1:]:
