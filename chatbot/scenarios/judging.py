@@ -18,7 +18,7 @@ _BETWEEN_ITEMS = re.compile(r",? (?:and|or|&) |[,;] ")
 _NUMBER_DRESSING = re.compile(r"(?<=\d),(?=\d{3}(?!\d))|(?<=-)[£$€](?=\d)")  # -£1,200 is -1200
 _TRAILING_ZEROS = re.compile(r"(?<![\d.])\d+\.\d*0(?!\w|\.\d)")
 _AMOUNT = re.compile(r"(?!(?:1\d|20)\d\d$)-?[\d,.]+")  # but not a year
-_SET_HEADING = re.compile(r"\d+ (?:fact|note|row)s?")
+SET_HEADING = re.compile(r"\d+ (?:fact|note|row)s?")
 _MOST_ADDED_WORDS, _MOST_ITEM_WORDS = 4, 12
 _MOST_SUPPORTS, _MOST_SUPPORT_WORDS, _MOST_EXTRA_FACTS = 10, 60, 2
 
@@ -50,7 +50,7 @@ def matches(
     if answer is None:
         return UNKNOWN_MARK in options
     asked = set(_key_words(re.split(r"[.!] ", question)[-1]))
-    return not _SET_HEADING.fullmatch(answer) and any(
+    return not SET_HEADING.fullmatch(answer) and any(
         _fits(answer, option, asked, may_list_more, told) for option in options if option != UNKNOWN_MARK
     )
 

@@ -10,7 +10,7 @@ from chatbot.chat import PathLike
 from chatbot.errors import ChatbotError
 from chatbot.locations import SCENARIOS, user_path
 from chatbot.memory.clock import with_zone
-from chatbot.text.cleaning import one_line, printable
+from chatbot.text.cleaning import one_line, printable_cells
 from chatbot.text.files import read_text
 
 _BABI_LINE = re.compile(r"(\d{1,9})\s+(\S.*)")
@@ -53,7 +53,7 @@ def read_scenario(source: PathLike) -> Scenario:
         path = SCENARIOS / f"{name}.txt"
     if not path.exists():
         raise ChatbotError(f"{name} is neither a file nor a shipped scenario; `replay --list` names those")
-    cleaned = ("\t".join(map(printable, line.split("\t"))).strip() for line in read_text(path).split("\n"))
+    cleaned = (printable_cells(line).strip() for line in read_text(path).split("\n"))
     lines = [(number, line) for number, line in enumerate(cleaned, 1) if line]
     is_babi = bool(lines and _BABI_LINE.fullmatch(lines[0][1]))
     steps = tuple(

@@ -1,19 +1,22 @@
 """Saves a conversation as a scenario."""
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 
 from chatbot.chat import PathLike
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_path
 from chatbot.results import Reply
-from chatbot.scenarios.judging import UNKNOWN_MARK
+from chatbot.scenarios.judging import SET_HEADING, SET_MARK, UNKNOWN_MARK
 from chatbot.text.cleaning import one_line
 
 
 def save_scenario(replies: Iterable[Reply], path: PathLike, title: str | None = None) -> int:
     """Writes a new file that expects the answers that were given, and returns the number of messages."""
     path = user_path(path)
-    lines = [line for reply in replies for line in _lines_of(reply)]
+    lines = []
+    for time, run in groupby(replies, lambda reply: f"{reply.at:%Y-%m-%d %H:%M}"):
+        lines += [f"% {time}", *(line for reply in run for line in _lines_of(reply))]
     if not lines:
         raise ChatbotError("there is no conversation to save")
     try:
@@ -35,5 +38,6 @@ def _lines_of(reply: Reply) -> Iterator[str]:
         return
     yield f"> {one_line(reply.message)}"
     for answer in reply.answers[-1:]:
-        yield f"= {UNKNOWN_MARK if answer.answer is None else one_line(answer.answer)}"
+        given = UNKNOWN_MARK if answer.answer is None else one_line(answer.answer)
+        yield f"= {SET_MARK if SET_HEADING.fullmatch(given) else given}"
         yield from (f"^ {one_line(support.text)}" for support in answer.supports)

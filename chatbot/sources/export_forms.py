@@ -11,7 +11,7 @@ from chatbot.errors import ChatbotError
 from chatbot.json_forms import fact_json
 from chatbot.results import Fact
 from chatbot.sources.statements import Statement
-from chatbot.text.cleaning import MOST_FACT_CHARACTERS, as_fact, check_length
+from chatbot.text.cleaning import MOST_FACT_CHARACTERS, as_fact, check_length, printable_cells
 from chatbot.text.files import OnRead, format_of, is_gzipped, open_text, read_text
 
 _DATE = r'"?(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-][\d:]{4,8}))"?'
@@ -29,7 +29,7 @@ _LONGEST_LINE = 13 * MOST_FACT_CHARACTERS
 # In the text form, each further cell says what it holds.
 _FILE, _CONTEXT = "file: ", "context: "
 _FILE_CELL = re.compile(rf"{_FILE}(.+?)(?::(\d{{1,9}}))?")
-_MOST_LINE = 1 << 31
+_LINE_NUMBER = re.compile(r"([1-9]\d{0,8})(?:\.0)?")
 
 
 def line_of(fact: Fact, as_json: bool) -> str:
@@ -63,7 +63,7 @@ def is_export(path: Path, encoding: str | None = None) -> bool:
     }:
         return False
     with open_text(path, encoding) as file:
-        start = file.read(1000).lstrip()
+        start = printable_cells(file.read(1000)).lstrip()
     if suffix in {".md", ".markdown"}:
         return bool(_AS_WRITTEN.match(start))
     # A table may have a column of dates too, but under a title.
@@ -80,7 +80,9 @@ def read(path: Path, encoding: str | None = None, progress: OnRead | None = None
         for number, line in enumerate(iter(lambda: file.readline(_LONGEST_LINE + 1), ""), 1):
             try:
                 check_length(line, _LONGEST_LINE, "the line")
-                if (line := line.strip()) and not _NO_FACT.fullmatch(line):
+                if (
+                    line := (printable_cells(line) if "\x1b" in line else line).strip()
+                ) and not _NO_FACT.fullmatch(line):
                     as_json = line.startswith("{") if as_json is None else as_json
                     if statement := _parse_json(line) if as_json else _parse_text(line):
                         yield statement
@@ -139,8 +141,8 @@ def _parse_json(line: str) -> Statement:
     context = tuple(as_fact(part) for part in parts if part.strip())
     if not isinstance(origin, str) or not origin.strip():
         return Statement(text, told, context)
-    number = number if isinstance(number, int) and 0 < number < _MOST_LINE else None
-    return Statement(text, told, context, number, as_fact(origin))
+    digits = _LINE_NUMBER.fullmatch(str(number))
+    return Statement(text, told, context, int(digits[1]) if digits else None, as_fact(origin))
 
 
 def _date(told: str) -> datetime:

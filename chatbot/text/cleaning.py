@@ -32,6 +32,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: " " * len(found[0]), text)
 
 
+def printable_cells(text: str) -> str:
+    """Like `printable`, but keeps the tabs."""
+    return "\t".join(map(printable, text.split("\t")))
+
+
 def one_line(text: str) -> str:
     return text if text.isprintable() else " ".join(printable(text).split())
 

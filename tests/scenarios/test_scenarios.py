@@ -125,6 +125,7 @@ def test_a_saved_conversation_replays_and_replaces_no_file(chat, tmp_path):
     assert save_scenario(chat.transcript(), path := tmp_path / "saved.txt") == 3
     with Playback(chat, read_scenario(path)) as playback:
         assert [(each.right, each.missed) for each in playback][1:] == [(True, False)] * 2
+        assert playback.chat.fact(1).told == chat.fact(1).told.replace(second=0)
     with pytest.raises(ChatbotError, match="exists"):
         save_scenario(chat.transcript(), path)
 

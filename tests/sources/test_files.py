@@ -140,6 +140,21 @@ def test_export_then_import_is_the_identity(tmp_path, dated, name):
         assert first.import_files([tmp_path / name]).added == 0
 
 
+@pytest.mark.parametrize("line", ["3", '"3"', "3.0"])
+def test_a_line_number_is_read_however_it_was_saved(chat, tmp_path, line):
+    chat.import_files(
+        write(tmp_path / "a.jsonl", f'{{"text": "Bo left.", "origin": "a.md", "line": {line}}}')
+    )
+    assert chat.fact(1).line == 3
+
+
+def test_an_export_copied_from_a_terminal_keeps_its_dates(chat, tmp_path):
+    chat.import_files(
+        write(tmp_path / "a.txt", "\x1b[32m2020-01-02T10:00:00Z\tBo left.\x1b[0m\n#4 is mine\n")
+    )
+    assert (texts(chat), chat.fact(1).told.year) == (["Bo left.", "#4 is mine"], 2020)
+
+
 def test_an_export_with_a_heading_keeps_its_dates(chat, tmp_path):
     chat.import_files([write(tmp_path / "old.txt", "# Backup\r\n2020-01-02 10:00:00+0100;Bo\xa0left.\r\n")])
     assert [(f.text, f.told.isoformat()) for f in chat.facts()] == [("Bo left.", "2020-01-02T10:00:00+01:00")]
