@@ -7,6 +7,7 @@ import argparse
 import asyncio
 import subprocess
 import tempfile
+from datetime import datetime
 from pathlib import Path
 
 from textual.pilot import Pilot
@@ -14,14 +15,18 @@ from textual.pilot import Pilot
 from chatbot import Chat
 from chatbot.ui.app import ChatApp
 
-SIZE = (104, 30)
+SIZE = (104, 28)
+NOW = datetime(2026, 3, 4, 9, 30)
+NOTES = {
+    "Boat.md": "## Lockers\n\nThe flares are in the port locker.\n",
+    "2026-03-02.md": "- The plumber is coming on Friday\n",
+}
 MESSAGES = (
     "Nadia picked up the telescope. Oscar went to the boat shed. Nadia climbed to the attic.",
     "Where is the telescope?",
-    "My cousin Ilse lives in Kenya. I left my keys in the blue bowl.",
-    "Where are my keys?",
+    "Where are the flares?",
+    "When is the plumber coming?",
     "What is the capital of Kenya?",
-    "Where is my scarf?",
 )
 DRAFT = "Oscar walked to the orchard he dropped the oars where are the oars"
 
@@ -41,7 +46,11 @@ def save_png(app: ChatApp, path: Path) -> None:
 
 
 async def shoot(path: Path) -> None:
-    with tempfile.TemporaryDirectory() as home, Chat(home=home) as chat:
+    with tempfile.TemporaryDirectory() as home, Chat(home=home, clock=lambda: NOW) as chat:
+        (folder := Path(home, "notes")).mkdir()
+        for name, text in NOTES.items():
+            (folder / name).write_text(text, encoding="utf-8")
+        chat.import_files(folder)
         app = ChatApp(chat)
         async with app.run_test(size=SIZE) as pilot:
             for message in MESSAGES:

@@ -33,12 +33,12 @@ Timings = dict[str, dict[str, list[tuple[float, float]]]]
 class TimedChat(Chat):
     """Notes what the latest message cost the engine, so that the screen's share can be told apart."""
 
-    spent = (0.0, 0.0)
+    seconds = 0.0
 
     def tell(self, message: str, **_: object) -> Reply:
-        wall, processor = time.perf_counter(), time.thread_time()
+        start = time.perf_counter()
         reply = super().tell(message)
-        self.spent = time.perf_counter() - wall, time.thread_time() - processor
+        self.seconds = time.perf_counter() - start
         return reply
 
 
@@ -91,11 +91,13 @@ async def time_transcript(messages: int, runs: int, timings: Timings) -> None:
                 await watch.send(STATEMENT)
                 for letter in "Where":
                     await watch.press(letter, "keystroke, with its cuts")
-                await watch.send(QUESTION.removeprefix("Where"), "new answer")
-                wall, processor = timings["new answer"][column][-1]
-                timings["new answer, less the engine"][column].append(
-                    (wall - chat.spent[0], processor - chat.spent[1])
-                )
+                await watch.paste(QUESTION.removeprefix("Where"))
+                # The engine has several threads; the screen has only this one.
+                drawing = time.thread_time()
+                await watch.press("enter", "new answer")
+                wall, _ = timings["new answer"][column][-1]
+                own = wall - chat.seconds, time.thread_time() - drawing
+                timings["new answer, less the engine"][column].append(own)
 
 
 async def time_actions(facts: int, runs: int, timings: Timings) -> None:

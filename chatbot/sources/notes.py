@@ -1,6 +1,7 @@
 """Reads a note, a document or a chat log into passages, and says which files are notes."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -104,11 +105,12 @@ def _file_name(path: Path) -> str:
     stem = path.absolute().parent.name if stem.lower() in {"index", "_index"} else stem
     # A name on disk need not be valid Unicode.
     stem = _NAME_ENDING.sub("", stem.encode(errors="replace").decode())
+    stem = unicodedata.normalize("NFC", stem)  # macOS stores an accent as a separate mark.
     return tidy(re.sub(r"(?<=\d)_(?=\d)", "-", stem).replace("_", " "))
 
 
 def _words(text: str) -> set[str]:
-    return set(re.findall(r"[^\W_]+", re.sub("['’]", "", text.casefold())))
+    return set(re.findall(r"[^\W_]+", re.sub("['’]", "", unicodedata.normalize("NFC", text).casefold())))
 
 
 def _joined(file_name: str, title: str) -> str:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from textual import events
 from textual.app import ComposeResult
 
 from chatbot.answering.phrasing import counted
+from chatbot.answering.proposal import Support
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.results import Reply
@@ -17,7 +19,7 @@ from chatbot.ui.base_app import BaseApp
 from chatbot.ui.command_syntax import command_in
 from chatbot.ui.composer import Composer
 from chatbot.ui.conversation import Conversation
-from chatbot.ui.jobs import LatestOnly
+from chatbot.ui.jobs import LatestOnly, run_soon
 from chatbot.ui.layout import muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import LIST_KEYS
@@ -40,6 +42,8 @@ class ChatPage(Page):
         self.composer = Composer(self._cut, Suggestions(self.app.complete), self._navigate)
         self._facts: int | None = None
         self._is_loading = True
+        self._shows_agenda = True
+        self._refresh_agenda = LatestOnly(self._show_agenda)
         self._recount = LatestOnly(self._count)
 
     def compose(self) -> ComposeResult:
@@ -57,16 +61,21 @@ class ChatPage(Page):
         self.app.start(self._open())
 
     async def memory_changed(self) -> None:
+        self.rows.agenda = {}  # It may hold a fact that is gone.
         await self.rows.reload()
         self.composer.set_input_history(await asyncio.to_thread(self.chat.input_history))
         await self._recount(None)
+        if self._shows_agenda and self._facts:
+            run_soon(self, lambda: self._refresh_agenda(None))
 
     async def memory_switched(self) -> None:
+        self._shows_agenda = True
         self._deselect()
         await self.rows.show_newest()
         await self.memory_changed()
 
     async def send(self, message: str, how: Callable[[str], Reply]) -> None:
+        self._shows_agenda, self.rows.agenda = False, {}
         self.rows.waiting.append(message)
         self.rows.following = True
         self.rows.redraw()
@@ -162,6 +171,23 @@ class ChatPage(Page):
 
     def _cut(self, text: str) -> Sequence[Segment]:
         return () if text == "/" or command_in(text) else self.chat.cut(text)
+
+    async def _show_agenda(self, _: None) -> None:
+        """What is on today and tomorrow stands under the conversation until a message is sent."""
+
+        def ask() -> dict[str, Sequence[Support]]:
+            answers = {day: self.chat.ask(f"What's on {day}?", record=False) for day in ("today", "tomorrow")}
+            return {
+                day: each.supports
+                for day, each in answers.items()
+                if each.source == "story" and each.supports
+            }
+
+        with suppress(ChatbotError):  # The user's first question will name the cause.
+            agenda = await asyncio.to_thread(ask)
+            if self._shows_agenda and agenda != self.rows.agenda:
+                self.rows.agenda = agenda
+                self.rows.redraw()
 
     async def _count(self, _: None) -> None:
         self._facts = await asyncio.to_thread(self.chat.count)

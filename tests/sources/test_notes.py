@@ -187,6 +187,7 @@ def test_notes_of_even_length_stay_one_to_a_line(read, name, case):
     [
         ("2026-03-04.md", "---\ntitle: Budget call\n---", ("2026-03-04 Budget call",)),
         ("mums-party.md", "---\ntitle: Mum's party\n---\n# Mum's party", ("Mum's party",)),
+        ("Zoe\u0308.md", "# Zoë", ("Zoë",)),
         ("dal.md", "# Weeknight dal", ("Weeknight dal",)),
         ("leads.md", "# Maybe, one day", ("leads", "Maybe, one day")),
         ("Robert_Quayle.md", "alias:: Skipper", ("Robert Quayle (Skipper)",)),

@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from datetime import datetime
 
 from rich.cells import cell_len
 
@@ -27,6 +28,22 @@ async def test_the_first_start_says_what_to_try_and_that_works(screen, chat):
         await user.send("What is the capital of Peru?", "Where is my scarf?")
         assert "starter knowledge" in user.text and "   Lima" in user.text
         assert "I don't know" in user.text
+
+
+async def test_opening_the_chat_shows_what_is_on_today_and_tomorrow(screen, models, tmp_path):
+    (note := tmp_path / "2026-03-03.md").write_text(
+        "- Dentist tomorrow at 3\n- Vet on 5 March\n- Opera on 9 May\n"
+    )
+    with Chat(clock=lambda: datetime(2026, 3, 4, 9), **models) as chat:
+        chat.import_files(note)
+        async with screen(chat) as user:
+            order = [user.text.index(each) for each in ("On today", "Dentist", "On tomorrow", "Vet")]
+            assert order == sorted(order) and "Opera" not in user.text and chat.transcript() == []
+            await user.send("/forget dentist")
+            await user.press("y")
+            assert "Dentist" not in user.text and "Vet" in user.text
+            await user.send(KEYS)
+            assert "On tomorrow" not in user.text
 
 
 def test_the_screen_opens_without_importing_a_model():
