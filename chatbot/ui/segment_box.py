@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 
     from chatbot.segmenter.network import Segment
 
-_NAMES = {"statement": "fact", "question": "question", "small talk": "small talk"}
-_COLOURS = {"statement": "primary", "question": "accent", "small talk": "text-muted"}
+_NAMES = {"statement": "fact", "doubtful": "fact"} | {
+    kind: kind for kind in ("question", "request", "small talk")
+}
+_COLOURS = {"fact": "primary", "question": "accent", "request": "secondary", "small talk": "text-muted"}
 _NARROWEST_SEGMENT = 18
 
 
@@ -54,7 +56,7 @@ class SegmentBox(TextBox):
             start = sum(len(before) + 1 for before in self.document.lines[:line_index])
             for segment in self.segments:
                 if segment.end > start and segment.start < start + len(line):
-                    colour = self.app.theme_variables[_COLOURS[segment.kind]]
+                    colour = self.app.theme_variables[_COLOURS[_NAMES[segment.kind]]]
                     line.stylize(f"underline {colour}", max(segment.start - start, 0), segment.end - start)
         return line
 
@@ -72,13 +74,13 @@ def segments_line(segments: Sequence[Segment], width: int) -> Content:
     """Each segment with its kind or, where they do not fit, the number of each kind."""
     room = (width + 3) // len(segments) - 3
     if room < _NARROWEST_SEGMENT:
-        kinds = Counter(segment.kind for segment in segments).items()
+        kinds = Counter(_NAMES[segment.kind] for segment in segments).items()
         return muted(" · ").join(
-            Content.styled(counted(number, _NAMES[kind].replace("small talk", "aside")), f"${_COLOURS[kind]}")
+            Content.styled(counted(number, kind.replace("small talk", "aside")), f"${_COLOURS[kind]}")
             for kind, number in kinds
         )
     cuts = [
-        Content.styled(f"{_NAMES[each.kind]} ", f"${_COLOURS[each.kind]}") + literal(each.text, MUTED)
+        Content.styled(f"{_NAMES[each.kind]} ", f"${_COLOURS[_NAMES[each.kind]]}") + literal(each.text, MUTED)
         for each in segments
     ]
     if sum(cut.cell_length + 3 for cut in cuts) - 3 > width:

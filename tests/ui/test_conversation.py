@@ -2,11 +2,15 @@ import random
 import subprocess
 import sys
 from datetime import datetime
+from types import SimpleNamespace
+from typing import get_args
 
 from rich.cells import cell_len
 
 from chatbot import Chat
+from chatbot.segmenter.network import Kind
 from chatbot.ui.rows import MOST_ITEMS
+from chatbot.ui.segment_box import segments_line
 
 KEYS = "I left my keys in the blue bowl."
 
@@ -205,3 +209,8 @@ async def test_no_color(screen, monkeypatch):
                 colour for style in styles if style for colour in (style.color, style.bgcolor) if colour
             ]
             assert colours and all(colour.is_default for colour in colours)
+
+
+def test_every_kind_of_segment_has_a_name():
+    for kind in get_args(Kind):
+        assert segments_line([SimpleNamespace(kind=kind, text="the words")], 80).plain.endswith(" the words")
