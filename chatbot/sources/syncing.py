@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from pathlib import PurePath
+from pathlib import Path
 from sqlite3 import Connection
 
 from chatbot.memory import facts, origins
@@ -15,7 +15,6 @@ from chatbot.memory.rows import Position
 from chatbot.results import Fact
 from chatbot.sources import first_release, holdings, matching
 from chatbot.sources.holdings import Holding, Unsynced
-from chatbot.sources.known_facts import take_one
 from chatbot.sources.matching import NoteFact
 from chatbot.sources.statements import Statement
 from chatbot.text.words import refers_back
@@ -101,7 +100,7 @@ class Sync:
         vanished = matching.Vanished({each: (each.name, each.words) for each in candidates})
         for unchanged in (True, False) if candidates else ():
             for note in new:
-                name = PurePath(note.row.path or "").name
+                name = Path(note.row.path or "").name
                 if (
                     note.facts
                     and not note.holdings
@@ -213,12 +212,15 @@ class Sync:
     def _lost_by_the_first_release(
         self, note: ChangedNote, new: Iterable[int]
     ) -> dict[int | None, list[ForgottenRow]]:
-        return _by_words(
-            ForgottenRow(0, 0, None, words, self._fingerprints.dated(words, note.date))
+        statements, path = {at: note.statements[at] for at in new}, Path(note.row.path or "")
+        lost = (
+            note.facts[at].words
             for holding in note.holdings
-            for at in (new if holding.lost else ())
-            if take_one(holding.lost, first_release.fingerprint(note.statements[at].text))
-            for words in [note.facts[at].words]
+            if holding.lost.total()
+            for at in first_release.among_lost(holding.lost, path, statements)
+        )
+        return _by_words(
+            ForgottenRow(0, 0, None, each, self._fingerprints.dated(each, note.date)) for each in lost
         )
 
     def _block(

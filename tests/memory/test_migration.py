@@ -1,7 +1,8 @@
 """The files in `first_release` were made by version 0.1.0.
 
 It imported `notes`, edited fact 5, forgot fact 3, was told 8 and 9, answered two questions and wrote both
-exports. Then it edited 9 and 4, stored 10, split it and joined it again.
+exports. Then it edited 9 and 4, stored 10, split it and joined it again. Into another memory it
+imported `pets.md`, and forgot the facts with "wombat".
 """
 
 import shutil
@@ -33,12 +34,16 @@ def notes(tmp_path):
     return Path(shutil.copytree(MADE / "notes", tmp_path / "notes")).resolve()
 
 
-@pytest.fixture
-def old(home, notes, models):
+def install(memory, home, notes):
     (home / "memories").mkdir(parents=True)
-    with closing(sqlite3.connect(shutil.copy(MADE / "default.sqlite", home / "memories"))) as db, db:
+    with closing(sqlite3.connect(shutil.copy(MADE / f"{memory}.sqlite", home / "memories"))) as db, db:
         for row, path in db.execute("SELECT id, path FROM imports").fetchall():
             db.execute("UPDATE imports SET path = ? WHERE id = ?", (str(notes / Path(path).name), row))
+
+
+@pytest.fixture
+def old(home, notes, models):
+    install("default", home, notes)
     with Chat(**models) as chat:
         yield chat
 
@@ -88,6 +93,13 @@ def test_old_notes_are_not_synced_until_imported_and_lose_facts_only_after_a_yes
     assert [each.kind for each in old.sources()] == ["folder"]
     old.undo(), old.undo()
     assert texts(old) == ["Boat", *NOTED, *TOLD]
+
+
+def test_what_was_forgotten_stays_out_although_its_markup_is_now_read_differently(home, tmp_path, models):
+    note = Path(shutil.copy(MADE / "pets.md", tmp_path)).resolve()
+    install("pets", home, note.parent)
+    with Chat("pets", **models) as chat:
+        assert (chat.import_files(note).forgotten, texts(chat)) == (4, ["The hutch is blue."])
 
 
 def test_old_notes_that_have_moved_are_not_doubled(old, notes):
