@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from trade_off import Points, draw
+from benchmarks.trade_off import Points, draw
 
 HERE = Path(__file__).parent
 PAPERS = ("table1", "table2", "table3", "table4", "table5", "table6", "unseen", "memn2n", "hops", "shipped")
@@ -39,10 +39,16 @@ class Comparison:
 
 
 COMPARISONS = {
-    "peers": Comparison("story_peers.py", "--every 60", Panel("Conversations", "chatbot")),
-    "story-scale": Comparison("story_scale.py DATA"),
+    "headline": Comparison("accuracy/headline.py --data DATA", "--questions 5"),
+    "peers": Comparison(
+        "speed/story_peers.py --peers minilm flan", "--questions 20", Panel("Conversations", "chatbot")
+    ),
+    "peers-lives": Comparison(
+        "speed/story_peers.py --peers roberta", "--questions 20", Panel("Months of notes", "chatbot")
+    ),
+    "story-scale": Comparison("speed/story_scale.py DATA"),
     "small-models": Comparison("accuracy/small_models.py"),
-    "segmenter": Comparison("segmenter.py DATA", "--split dev"),
+    "segmenter": Comparison("accuracy/segmenter.py DATA", "--split dev"),
     "knowledge": Comparison(
         "knowledge_accuracy.py DATA",
         "--only general",
@@ -56,8 +62,9 @@ COMPARISONS = {
         "--facts 1000000",
         Panel("A large pack", "network", right="First", time="CPU median"),
     ),
-    "actions": Comparison("actions.py", "--sizes 100 --runs 1"),
-    "screen": Comparison("screen.py", "--messages 5 --facts 100 --runs 1"),
+    "actions": Comparison("speed/actions.py", "--sizes 100 --runs 1"),
+    "notes": Comparison("speed/notes.py", "--notes 100 --runs 1"),
+    "screen": Comparison("speed/screen.py", "--messages 5 --facts 100 --runs 1"),
     **{f"paper-{name}": Comparison(f"-m chatbot paper {name} --data DATA") for name in PAPERS},
 }
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from knowledge_common import Shelf
-from knowledge_search import as_sentence, index_facts, search
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+from benchmarks.knowledge_common import Shelf
+from benchmarks.knowledge_search import as_sentence, index_facts, search
 from chatbot.answering.proposal import Proposal
 from chatbot.knowledge.library import STARTER_PACK
 from chatbot.knowledge.network import KnowledgeNetwork

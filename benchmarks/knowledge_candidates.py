@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from knowledge_common import Shelf
 
+from benchmarks.knowledge_common import Shelf
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.papers.large_scale import Benchmark, Ids, PaperScorer, Triple
 from chatbot.training.knowledge.held_out import answers_case

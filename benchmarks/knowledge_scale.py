@@ -76,7 +76,7 @@ def build_pack(source: Path, home: Path) -> None:
 
 
 def build_index(source: Path, folder: Path) -> None:
-    from knowledge_search import index_facts
+    from benchmarks.knowledge_search import index_facts
 
     folder.mkdir()
     with source.open(encoding="utf-8") as file:
@@ -144,7 +144,8 @@ def compare_builds(folder: Path, count: int, with_index: bool) -> None:
 
 def compare_questions(folder: Path, count: int, cases: Sequence["Case"]) -> None:
     import tantivy
-    from knowledge_search import search
+
+    from benchmarks.knowledge_search import search
 
     library = Library(folder / str(count))
     library.switch("starter", on=False)

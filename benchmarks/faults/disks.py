@@ -14,7 +14,7 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from running import chatbot
+from benchmarks.faults.running import chatbot
 
 LARGEST_DISK = 64 << 20
 KEPT = "The oars are in the loft."

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
 
-from running import Run, chatbot
+from benchmarks.faults.running import Run, chatbot
 
 QUICK_SECONDS = 5
 MEGABYTE = 1_000_000

@@ -14,8 +14,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from actions import sentences
-
+from benchmarks.speed.actions import sentences
 from chatbot import Chat
 
 NOTES_IN_A_FOLDER = 100

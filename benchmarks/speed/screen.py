@@ -14,10 +14,10 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from actions import NOTE_FACTS, QUESTION, STATEMENT, sentences
 from textual import events
 from textual.pilot import Pilot
 
+from benchmarks.speed.actions import NOTE_FACTS, QUESTION, STATEMENT, sentences
 from chatbot import Chat
 from chatbot.results import Reply
 from chatbot.ui.app import ChatApp

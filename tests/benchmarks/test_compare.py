@@ -1,6 +1,6 @@
 from pathlib import Path
 
-import compare
+from benchmarks import compare
 
 OUTPUT = """400 questions
 

@@ -1,31 +1,23 @@
 """How the time of an answer, the rate of telling and the process's size grow with the memory.
 
-python benchmarks/story_scale.py DATA
+python benchmarks/speed/story_scale.py DATA
 """
 
 import argparse
 import itertools
 import random
-import re
 import resource
 import statistics
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.accuracy.cases.babi import novel_sentences
 from chatbot import Chat
-from chatbot.training.data_files import text_of
 from chatbot.training.simulator import attribute_story, tracking_story
 
 _SENTENCES_PER_MESSAGE = 100
 _STORIES = 12
-
-
-def novel_sentences(data: Path) -> list[str]:
-    text = " ".join(map(text_of, sorted(data.glob("gutenberg/*.gz"))))
-    return [
-        each for each in re.split(r"(?<=[a-z]{3}[.!?]) (?=[A-Z])", " ".join(text.split())) if "?" not in each
-    ]
 
 
 def fill(chat: Chat, sentences: list[str], words: int) -> float:

@@ -1,0 +1,1 @@
+"""Measurements of accuracy, speed and faults. They need a checkout installed with `pip install -e`."""
