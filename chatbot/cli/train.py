@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -34,18 +35,22 @@ def _complete_folder(ctx: click.Context, _: click.Parameter, data: Path) -> Path
     """A set that is missing would otherwise show after minutes of loading or, worse, not at all."""
     needed = () if ctx.resilient_parsing else _NEEDED[str(ctx.command.name)].split()
     if missing := [pattern for pattern in needed if not any(data.glob(pattern))]:
-        raise ChatbotError(f"{data} lacks {', '.join(missing)}; docs/training.md says where to get each")
+        raise ChatbotError(f"{data} lacks {', '.join(missing)}; `chatbot train data` makes the folder")
     return data
 
 
 data_option = click.option(
     "--data", required=True, type=_FOLDER, callback=_complete_folder, help="The folder of public data sets."
 )
-seed_option = click.option("--seed", default=0, type=click.IntRange(0), show_default=True)
+seed_option = click.option("--seed", type=click.IntRange(0), help="In place of the recipe's.")
+steps_option = click.option("--steps", type=click.IntRange(1), help="In place of the recipe's.")
 
 
 def out_option(name: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Adds --out, and records the checksums of what the command has written there."""
+    """Adds --out, and records the checksums of what the command has written there.
+
+    An option that was not given is not passed on, so the recipe's setting stands.
+    """
 
     def with_out(command: Callable[..., None]) -> Callable[..., None]:
         folder = click.Path(file_okay=False, path_type=Path)
@@ -53,7 +58,7 @@ def out_option(name: str) -> Callable[[Callable[..., None]], Callable[..., None]
         @click.option("--out", default=f"checkpoints/{name}", type=folder, show_default=True)
         @wraps(command)
         def recording(out: Path, **options: object) -> None:
-            command(out=out, **options)
+            command(out=out, **{name: value for name, value in options.items() if value is not None})
             record(out)
 
         return recording
@@ -63,19 +68,34 @@ def out_option(name: str) -> Callable[[Callable[..., None]], Callable[..., None]
 
 @click.group()
 def train() -> None:
-    """Rebuild a checkpoint. A run that was stopped goes on from what is in --out."""
+    """Rebuild a checkpoint by its recipe. A run that was stopped goes on from what is in --out."""
     need_train_extra("training")
+
+
+@train.command("data")
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("sets", nargs=-1)
+@click.option("--from", "downloaded", type=_FOLDER, help="Use the published files that are in this folder.")
+def data_folder(folder: Path, sets: tuple[str, ...], downloaded: Path | None) -> None:
+    """Make the folder of public data sets from their published files; by default, with every set."""
+    from chatbot.training.data_folder import make_data_folder
+    from chatbot.training.published import DATA_SETS
+
+    make_data_folder(folder, downloaded, sets or DATA_SETS)
 
 
 @train.command()
 @data_option
 @out_option("story")
-def story(data: Path, out: Path) -> None:
+@seed_option
+@steps_option
+@click.option("--workers", type=click.IntRange(1), help="Cores to use, in place of the recipe's.")
+def story(data: Path, out: Path, **changes: Any) -> None:
     """Train the story MemNN, then export it."""
     from chatbot.training.story.export import export_story
     from chatbot.training.story.train import train_story
 
-    train_story(data, out)
+    train_story(data, out, **changes)
     export_story(data, out)
 
 
@@ -83,11 +103,11 @@ def story(data: Path, out: Path) -> None:
 @data_option
 @out_option("knowledge")
 @seed_option
-def knowledge(data: Path, out: Path, seed: int) -> None:
+def knowledge(data: Path, out: Path, **changes: Any) -> None:
     """Train the knowledge MemNN."""
     from chatbot.training.knowledge.train import train_knowledge
 
-    train_knowledge(data, out, seed)
+    train_knowledge(data, out, **changes)
 
 
 @train.command()
@@ -106,52 +126,55 @@ def starter(wordnet: Path, out: Path) -> None:
 @data_option
 @out_option("segmenter")
 @seed_option
-@click.option("--steps", type=int, help="Train until this many are done in all.")
-def segmenter(data: Path, out: Path, seed: int, steps: int | None) -> None:
+@steps_option
+def segmenter(data: Path, out: Path, **changes: Any) -> None:
     """Train the segmenter."""
-    from chatbot.training.segmenter.train import STEPS, train_segmenter
+    from chatbot.training.segmenter.train import train_segmenter
 
-    train_segmenter(data, out, seed, steps or STEPS)
+    train_segmenter(data, out, **changes)
 
 
 @train.command()
 @data_option
 @out_option("ranker")
-def ranker(data: Path, out: Path) -> None:
+@seed_option
+def ranker(data: Path, out: Path, **changes: Any) -> None:
     """Fit the ranker of candidates and the scorer of revisions."""
     from chatbot.training.ranker.train import train_ranker
 
-    train_ranker(data, out)
+    train_ranker(data, out, **changes)
 
 
 @train.command()
 @out_option("tagger")
-def tagger(out: Path) -> None:
+@seed_option
+def tagger(out: Path, **changes: Any) -> None:
     """Train the tagger of dates and plans."""
     from chatbot.training.tagger.train import train_tagger
 
-    train_tagger(out)
+    train_tagger(out, **changes)
 
 
 @train.command()
 @data_option
 @out_option("vectors")
 @seed_option
-def vectors(data: Path, out: Path, seed: int) -> None:
+def vectors(data: Path, out: Path, **changes: Any) -> None:
     """Distil the static subword vectors. The knowledge MemNN must then be trained again."""
     from chatbot.training.vectors import train_vectors
 
-    train_vectors(data, out, seed)
+    train_vectors(data, out, **changes)
 
 
 @train.command()
 @data_option
 @out_option("ensemble")
-def ensemble(data: Path, out: Path) -> None:
+@seed_option
+def ensemble(data: Path, out: Path, **changes: Any) -> None:
     """Calibrate the two shipped networks against each other."""
     from chatbot.training.calibration import train_calibration
 
-    train_calibration(data, out)
+    train_calibration(data, out, **changes)
 
 
 @train.command()

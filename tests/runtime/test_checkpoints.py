@@ -105,7 +105,7 @@ def test_a_train_command_records_what_it_wrote(installed, tmp_path, monkeypatch)
     from chatbot.cli.train import train
 
     monkeypatch.setattr("chatbot.cli.train._NEEDED", {"vectors": ""})
-    trainer = SimpleNamespace(train_vectors=lambda data, out, seed: flip_a_bit(out / "table.npy"))
+    trainer = SimpleNamespace(train_vectors=lambda data, out: flip_a_bit(out / "table.npy"))
     monkeypatch.setitem(sys.modules, "chatbot.training.vectors", trainer)
     folder = installed("vectors")
     train.main(["vectors", "--data", str(tmp_path), "--out", str(folder)], standalone_mode=False)
