@@ -55,7 +55,7 @@ def train_vectors(data: Path, out: Path, **changes: Any) -> None:
     """
     recipe = load_recipe("vectors") | changes
     torch.manual_seed(recipe["seed"])
-    tokenizer = Tokenizer.from_file(cached_file(recipe["teacher"], "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(str(cached_file(recipe["teacher"], "tokenizer.json")))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     precision = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32

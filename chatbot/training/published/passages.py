@@ -65,7 +65,7 @@ def _squadshifts(files: Files) -> Made:
     """Split by paragraph. Only posts and reviews are tested."""
     test = []
     for kind, name in _SHIFTS.items():
-        paragraphs = [each | {"title": kind} for each in _paragraphs(files[name])]
+        paragraphs: list[dict[str, Any]] = [each | {"title": kind} for each in _paragraphs(files[name])]
         for asked in (each for paragraph in paragraphs for each in paragraph["qas"]):
             asked["answers"] = list(dict.fromkeys(asked["answers"]))
         if kind != "wiki":
