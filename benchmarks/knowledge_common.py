@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from chatbot.knowledge.pack import Pack
+from chatbot.knowledge.tables.table import Table
 
 
 class Shelf:
@@ -11,3 +12,6 @@ class Shelf:
 
     def active(self) -> Sequence[Pack]:
         return self._packs
+
+    def tables(self) -> Sequence[Table]:
+        return ()

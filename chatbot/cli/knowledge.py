@@ -1,20 +1,24 @@
-"""`chatbot knowledge`: adds, lists, removes and switches packs of facts."""
+"""`chatbot knowledge`: adds, lists, removes and switches tables and packs of facts."""
 
 import json
 import sys
 import time
 from dataclasses import asdict
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from chatbot.answering.phrasing import counted
 from chatbot.errors import ChatbotError
-from chatbot.knowledge.library import Added, Library
+from chatbot.knowledge.library import Added, Library, PackInfo
+from chatbot.knowledge.tables.cells import DateOrder
 from chatbot.locations import user_home
 from chatbot.results import Progress
+from chatbot.text.decoding import is_unicode
 
 _FORMATS = ("triples", "table", "ntriples", "conceptnet", "wordnet", "reverb")
+_DATE_ORDERS = get_args(DateOrder)
 
 
 class _StatusLine:
@@ -39,7 +43,7 @@ class _StatusLine:
 
 @click.group()
 def knowledge() -> None:
-    """Manage the packs of general knowledge."""
+    """Manage your tables and the packs of general knowledge."""
 
 
 @knowledge.command()
@@ -47,25 +51,56 @@ def knowledge() -> None:
 @click.option("--name", help="What to call the pack. The default is the file's name.")
 @click.option("--format", "form", type=click.Choice(_FORMATS), help="How to read the file, if it is unclear.")
 @click.option("--replace", is_flag=True, help="Replace the pack of the same name.")
+@click.option("--dates", type=click.Choice(_DATE_ORDERS), help="How to read a date such as 03/04/2026.")
+@click.option("--encoding", help="The file's encoding, such as cp1251. The default is to guess.")
 @click.option("--yes", is_flag=True, help="Download without asking.")
-def add(source: str, name: str | None, form: str | None, replace: bool, yes: bool) -> None:
-    """Add a file of facts, or download wordnet, english-wordnet, conceptnet or reverb."""
+def add(
+    source: str,
+    name: str | None,
+    form: str | None,
+    replace: bool,
+    dates: DateOrder | None,
+    encoding: str | None,
+    yes: bool,
+) -> None:
+    """Add a spreadsheet or a file of facts, or download wordnet, english-wordnet, conceptnet or reverb."""
     library, status = Library(user_home()), _StatusLine()
     try:
         if source.replace("-", "").isalpha() and not Path(source).is_file():
             added = _add_known(library, source, name, replace, yes, status)
         else:
-            added = library.add(source, name, form, replace, status)
+            added = library.add(source, name, form, replace, status, encoding=encoding, dates=dates)
+            if added.date_question and sys.stdin.isatty():
+                status.clear()
+                dates = click.prompt(
+                    added.date_question, type=click.Choice(_DATE_ORDERS), show_choices=False, err=True
+                )
+                added = library.add(source, name, form, replace, status, encoding=encoding, dates=dates)
     finally:
         status.clear()
+    _report(added, guessed=encoding is None)
+    if not library.on:
+        click.echo("All knowledge is off; to use it: chatbot knowledge on", err=True)
+
+
+def _report(added: Added, guessed: bool) -> None:
     for each in added.skipped:
         count = counted(each.rows, "row")
         click.echo(f"Skipped {count} like line {each.first_line}, which {each.reason}.", err=True)
     repeats = f", without {counted(added.repeated, 'repeat')}" if added.repeated else ""
-    click.echo(f"Added {added.name}: {counted(added.facts, 'fact')}{repeats}, read as {added.read_as}.")
+    sheets = f" in {added.sheets} sheets" if added.sheets > 1 else ""
+    click.echo(f"Added {added.name}: {_held(added)}{sheets}{repeats}, read as {added.read_as}.")
     click.echo(f"For example: {added.example}")
-    if not library.on:
-        click.echo("All knowledge is off; to use it: chatbot knowledge on", err=True)
+    if guessed and added.encoding and not is_unicode(added.encoding):
+        click.echo(f"It was read as {added.encoding}; if letters are wrong, pass --encoding.", err=True)
+    if added.date_question:
+        click.echo(
+            f"{added.date_question} Add it again with --dates; until then they are not compared.", err=True
+        )
+
+
+def _held(held: Added | PackInfo) -> str:
+    return counted(held.facts, "fact") if held.rows is None else counted(held.rows, "row")
 
 
 def _add_known(
@@ -93,7 +128,7 @@ def list_packs(as_json: bool) -> None:
     packs = Library(user_home()).packs(check=True)
     width = max(len(pack.name) for pack in packs)
     for pack in packs:
-        about = pack.problem or f"{counted(pack.facts, 'fact'):>18}  {_size(pack.bytes):>8}  {pack.source}"
+        about = pack.problem or f"{_held(pack):>18}  {_size(pack.bytes):>8}  {pack.source}"
         line = f"{pack.name:{width}}  {'on ' if pack.on else 'off'}  {about}"
         click.echo(json.dumps(asdict(pack)) if as_json else line)
 

@@ -1,7 +1,6 @@
 """Collects the triples that a reader finds, and lays them out as a pack."""
 
 from array import array
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from chatbot.knowledge.numbering import Numbering
 from chatbot.knowledge.packfile import write_arrays
+from chatbot.knowledge.skips import Skips
 from chatbot.knowledge.words import LONGEST_NAME, name_words, relation_words
 from chatbot.text.cleaning import one_line
 from chatbot.text.words import stem_hashes
@@ -20,10 +20,11 @@ Numbers = NDArray[Any]
 _BATCH, _CHUNK, _BLOCK = 4000, 20_000, 100_000
 
 
-class PackBuilder:
+class PackBuilder(Skips):
     """An entity or a relation is shown as it was added, unless it is given a label."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._entities, self._relations = Numbering(), Numbering()
         self._waiting_entities: list[str] = []
         self._waiting_relations: list[str] = []
@@ -32,8 +33,6 @@ class PackBuilder:
         self._ranks: dict[tuple[str, str], int] = {}
         self._typical: list[tuple[str, str, bool]] = []
         self.labels: dict[str, str] = {}
-        self.skipped: Counter[str] = Counter()
-        self.first_skipped: dict[str, int] = {}
 
     def __len__(self) -> int:
         return len(self._triples) // 3 + len(self._waiting_relations)
@@ -54,11 +53,7 @@ class PackBuilder:
         """Says that the first entity which this hop reaches is by itself the usual answer."""
         self._typical.append((entity, relation, backward))
 
-    def skip(self, line: int, reason: str) -> None:
-        self.skipped[reason] += 1
-        self.first_skipped.setdefault(reason, line)
-
-    def write(self, path: Path, source: str = "") -> int:
+    def write(self, path: Path, source: str = "", origin: str = "") -> int:
         """Returns the number of distinct facts. The builder is spent afterwards, to keep memory low."""
         self._number_waiting()
         typical = np.array(self._typical_hops(), np.uint32).reshape(-1, 3)
@@ -89,7 +84,7 @@ class PackBuilder:
         arrays |= _rows("forward", _blocks(facts), entities, len(labels))
         backward = (block[_order(block[:, 0], block[:, 1])] for block in _blocks(facts[:, ::-1]))
         arrays |= _rows("backward", backward, entities, len(labels))
-        write_arrays(path, {"facts": len(facts), "source": one_line(source)[-100:]}, arrays)
+        write_arrays(path, {"facts": len(facts), "source": one_line(source)[-100:], "origin": origin}, arrays)
         return len(facts)
 
     def _number_waiting(self) -> None:

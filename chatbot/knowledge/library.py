@@ -1,6 +1,10 @@
-"""The user's packs and the shipped one: lists, adds, removes and switches them."""
+"""The user's packs and tables, and the shipped pack: lists, adds, removes and switches them."""
+
+from __future__ import annotations
 
 import contextlib
+import dataclasses
+import hashlib
 import os
 import re
 import tempfile
@@ -9,7 +13,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
+from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.pack import Pack
@@ -17,10 +23,17 @@ from chatbot.locations import CHECKPOINTS
 from chatbot.results import Progress
 from chatbot.text.files import format_of
 
+if TYPE_CHECKING:
+    from chatbot.knowledge.readers.rows import SheetReader
+    from chatbot.knowledge.tables.cells import DateOrder
+    from chatbot.knowledge.tables.table import Table
+    from chatbot.knowledge.tables.tablefile import TableFile
+
 STARTER = "starter"
 STARTER_PACK = CHECKPOINTS / "starter" / "starter.pack"
 
 WORKBOOKS = frozenset({".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"})
+_PACK, _TABLE = ".pack", ".table"
 _NAME = re.compile(r"\w[\w-]{0,59}")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
 _ALL_OFF = "all-knowledge.disabled"
@@ -29,7 +42,7 @@ _ABANDONED_SECONDS = 3600
 
 @dataclass(frozen=True)
 class PackInfo:
-    """`problem` says why the pack cannot be opened, if it cannot."""
+    """`problem` says why the pack cannot be opened, if it cannot. A table's `facts` are its filled cells."""
 
     name: str
     facts: int
@@ -38,6 +51,7 @@ class PackInfo:
     on: bool
     shipped: bool
     problem: str | None = None
+    rows: int | None = None
 
 
 @dataclass(frozen=True)
@@ -49,12 +63,18 @@ class Skipped:
 
 @dataclass(frozen=True)
 class Added:
+    """`date_question` is about dates that read two ways. They are not compared until it is answered."""
+
     name: str
     facts: int
     read_as: str
     example: str
     repeated: int
     skipped: tuple[Skipped, ...]
+    rows: int | None = None
+    sheets: int = 0
+    encoding: str | None = None
+    date_question: str | None = None
 
 
 def is_table(path: Path) -> bool:
@@ -79,7 +99,7 @@ class Library:
     def __init__(self, home: Path, extra: Path | None = None) -> None:
         self.folder = extra or home / "packs"
         self._folders = [home / "packs", extra] if extra else [self.folder]
-        self._open: dict[tuple[Path, int, int], Pack] = {}
+        self._open: dict[str, dict[tuple[Path, int, int], Pack | TableFile]] = {}
 
     @property
     def on(self) -> bool:
@@ -87,24 +107,33 @@ class Library:
         return _ALL_OFF not in self._files()
 
     def packs(self, check: bool = False) -> list[PackInfo]:
-        """With `check`, even the largest packs are read through for damage."""
+        """Packs and tables alike. With `check`, even the largest are read through for damage."""
         files, found = self._files(), []
         for name, path in self._paths(files).items():
-            on = _ALL_OFF not in files and f"{name}.off" not in files
+            on = _is_on(name, files)
             try:
-                pack = Pack(path, check)
-                found.append(
-                    PackInfo(name, pack.facts, path.stat().st_size, pack.source, on, name == STARTER)
-                )
+                held = _opened(path, check)
+                rows = None if isinstance(held, Pack) else held.rows
+                size = path.stat().st_size
+                found.append(PackInfo(name, held.facts, size, held.source, on, name == STARTER, rows=rows))
             except ChatbotError as error:
                 found.append(PackInfo(name, 0, 0, "", on, name == STARTER, str(error)))
         return found
 
     def active(self) -> list[Pack]:
         """The packs that are switched on. Costs one look at the folder when nothing has changed."""
-        files, now_open = self._files(), {}
-        for name, path in self._paths(files).items():
-            if _ALL_OFF not in files and f"{name}.off" not in files:
+        return [held for held in self._switched_on(_PACK) if isinstance(held, Pack)]
+
+    def tables(self) -> list[Table]:
+        """The same for tables, with each sheet of a workbook by itself."""
+        return [
+            table for held in self._switched_on(_TABLE) if not isinstance(held, Pack) for table in held.tables
+        ]
+
+    def _switched_on(self, suffix: str) -> list[Pack | TableFile]:
+        files, was_open, now_open = self._files(), self._open.get(suffix, {}), {}
+        for name, path in self._paths(files, (suffix,)).items():
+            if _is_on(name, files):
                 try:
                     status = path.stat()
                 except FileNotFoundError:
@@ -112,8 +141,8 @@ class Library:
                         raise ChatbotError(f"{path} is missing; install the chatbot again") from None
                     continue
                 version = (path, status.st_mtime_ns, status.st_ino)
-                now_open[version] = self._open.get(version) or Pack(path)
-        self._open = now_open
+                now_open[version] = was_open.get(version) or _opened(path)
+        self._open[suffix] = now_open
         return list(now_open.values())
 
     def add(
@@ -126,31 +155,44 @@ class Library:
         *,
         encoding: str | None = None,
         now: datetime | None = None,
+        dates: DateOrder | None = None,
     ) -> Added:
-        """Reads a file into a new pack. `form` names its format, where the file does not show it.
+        """Reads a file into a pack or a table. A table that was read from the same path before is replaced.
 
+        `form` names the format, and `dates` the order of day and month, where the file does not show them.
         `progress` counts bytes, with a total of 0 while indexing. Facts told after `now` overrule a table.
         """
         from chatbot.knowledge.builder import PackBuilder
         from chatbot.knowledge.readers import read_source
 
         source = Path(source)
-        name = self.claim(name or name_for(source), replace)
+        name = self.claim(name or name_for(source), replace=True)
+        earlier = self._read_from(source, self.folder / f"{name}{_TABLE}")
+        self.claim(name, replace or earlier is not None)
         builder = PackBuilder()
-        read_as = read_source(source, form, builder, progress, encoding)
+        read = read_source(source, form, builder, progress, encoding)
+        readers = {sheet: reader for sheet, reader in read.sheets.items() if reader.rows}
+        if not (rows := len(builder)) and not readers:
+            causes = [f"; line {line} {reason}" for reason, line in builder.first_skipped.items()]
+            raise ChatbotError(f"{source} holds no facts when read as {read.form}{''.join(causes[:1])}")
+        progress(0, 0)
+        with self._changing(), self._draft() as draft:
+            if readers:
+                added = _write_table(draft, name, readers, source, earlier, now or datetime.now(), dates)
+            else:
+                facts = builder.write(draft, source.name, _origin_of(source))
+                added = Added(
+                    name, facts, read.form, " — ".join(next(Pack(draft).triples()))[:200], rows - facts, ()
+                )
+            kept, other = (_TABLE, _PACK) if readers else (_PACK, _TABLE)
+            earlier, self._open = None, {}
+            draft.replace(self.folder / f"{name}{kept}")
+            (self.folder / f"{name}{other}").unlink(missing_ok=True)
+            (self.folder / f"{name}.off").unlink(missing_ok=True)
         skipped = tuple(
             Skipped(why, rows, builder.first_skipped[why]) for why, rows in builder.skipped.items()
         )
-        if not (rows := len(builder)):
-            causes = "".join(f"; line {each.first_line} {each.reason}" for each in skipped[:1])
-            raise ChatbotError(f"{source} holds no facts when read as {read_as}{causes}")
-        progress(0, 0)
-        with self._changing(), self._draft() as draft:
-            facts = builder.write(draft, source.name)
-            example = " — ".join(next(Pack(draft).triples()))
-            draft.replace(self.folder / f"{name}.pack")
-            (self.folder / f"{name}.off").unlink(missing_ok=True)
-        return Added(name, facts, read_as, example[:200], rows - facts, skipped)
+        return dataclasses.replace(added, skipped=skipped, encoding=read.encoding)
 
     def sync(
         self,
@@ -160,21 +202,43 @@ class Library:
         encoding: str | None = None,
         now: datetime | None = None,
     ) -> Added:
-        """Adds a table, or replaces what was read from the same path before."""
-        return self.add(source, None, None, True, progress, encoding=encoding, now=now)
+        """Adds a file under a free name, or brings up to date what was read from the same path before."""
+        files, name = self._files(), self._name_of(source)
+        was_off = name is not None and f"{name}.off" in files
+        if name is None:
+            stem = name_for(source).lower()[:55]
+            names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+            taken = self._paths(files)
+            name = next(each for each in names if each not in taken and not _WINDOWS_DEVICE.fullmatch(each))
+        added = self.add(source, name, None, True, progress, encoding=encoding, now=now)
+        if was_off:
+            self.switch(name, on=False)
+        return added
 
     def remove_source(self, source: Path) -> bool:
         """Removes what was read from the path, which may be gone by now. False if there was nothing."""
-        if held := (self.folder / f"{name_for(source).lower()}.pack").exists():
-            self.remove(name_for(source))
-        return held
+        if name := self._name_of(source):
+            self.remove(name)
+        return name is not None
+
+    def _name_of(self, source: Path) -> str | None:
+        own = (
+            (name, path) for name, path in self._paths(self._files()).items() if path.parent == self.folder
+        )
+        return next((name for name, path in own if self._read_from(source, path)), None)
+
+    def _read_from(self, source: Path, path: Path) -> Pack | TableFile | None:
+        with contextlib.suppress(ChatbotError):
+            if path.is_file() and (held := _opened(path)).origin == _origin_of(source):
+                return held
+        return None
 
     def claim(self, name: str, replace: bool = False) -> str:
         """The name as it will be stored, if it may be used."""
         name = name.lower()
         if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name) or name == STARTER:
             raise ChatbotError(f"A pack cannot be called {name!r}; give --name a word of letters and digits")
-        if not replace and (self.folder / f"{name}.pack").exists():
+        if not replace and any((self.folder / f"{name}{suffix}").exists() for suffix in (_PACK, _TABLE)):
             raise ChatbotError(f"There is already a pack called {name}; use --replace, or another --name")
         return name
 
@@ -185,8 +249,8 @@ class Library:
             )
         self._open = {}
         with self._changing():
-            (self.folder / f"{name}.pack").unlink()
-            (self.folder / f"{name}.off").unlink(missing_ok=True)
+            for suffix in (_PACK, _TABLE, ".off"):
+                (self.folder / f"{name}{suffix}").unlink(missing_ok=True)
 
     def switch(self, name: str | None, on: bool) -> None:
         """With no name, switches all knowledge; each pack keeps its own switch for later."""
@@ -211,13 +275,13 @@ class Library:
                 ) from error
         return files
 
-    def _paths(self, files: dict[str, Path]) -> dict[str, Path]:
+    def _paths(self, files: dict[str, Path], suffixes: tuple[str, ...] = (_PACK, _TABLE)) -> dict[str, Path]:
         own = {
-            file.removesuffix(".pack"): _within(files[file], file)
+            file.rpartition(".")[0]: _within(files[file], file)
             for file in sorted(files)
-            if file.endswith(".pack")
+            if file.endswith(suffixes)
         }
-        return {STARTER: STARTER_PACK, **own}
+        return {STARTER: STARTER_PACK, **own} if _PACK in suffixes else own
 
     def _known(self, name: str) -> str:
         names = self._paths(self._files())
@@ -249,6 +313,46 @@ class Library:
             yield Path(name)
         finally:
             Path(name).unlink(missing_ok=True)
+
+
+def _is_on(name: str, files: dict[str, Path]) -> bool:
+    return _ALL_OFF not in files and f"{name}.off" not in files
+
+
+def _opened(path: Path, check: bool = False) -> Pack | TableFile:
+    if path.suffix == _PACK:
+        return Pack(path, check)
+    from chatbot.knowledge.tables.tablefile import TableFile
+
+    return TableFile(path, check)
+
+
+def _origin_of(source: Path) -> str:
+    """A digest, since a path may be longer than a pack's header."""
+    return hashlib.sha256(os.fsencode(source.resolve())).hexdigest()[:32]
+
+
+def _write_table(
+    draft: Path,
+    name: str,
+    readers: dict[str, SheetReader],
+    source: Path,
+    earlier: Pack | TableFile | None,
+    now: datetime,
+    dates: DateOrder | None,
+) -> Added:
+    from chatbot.knowledge.tables.tablefile import TableFile, write_tables
+
+    earlier = earlier if isinstance(earlier, TableFile) else None
+    dates = dates or (earlier.order if earlier else None)
+    sheets = {sheet: reader.build(dates) for sheet, reader in readers.items()}
+    write_tables(draft, sheets, source.name, _origin_of(source), now, dates, earlier)
+    written = TableFile(draft)
+    example = written.tables[0].row_text(0)[:200]
+    question = written.date_question()
+    return Added(
+        name, written.facts, "table", example, 0, (), written.rows, len(sheets), date_question=question
+    )
 
 
 def name_for(source: Path) -> str:

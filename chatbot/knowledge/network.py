@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from chatbot.locations import CHECKPOINTS
 from chatbot.runtime.graphs import open_graph
 from chatbot.runtime.vectors import shipped_vectors
 
+if TYPE_CHECKING:
+    from chatbot.knowledge.tables.table import Table
+
 LONGEST_QUESTION = 48
 _BEAM = 3
 _LEAST_GO_ON = math.log(0.1)
@@ -35,6 +38,8 @@ _OUTPUTS = ["scores", "go_on", "every"]
 class Shelf(Protocol):
     def active(self) -> Sequence[Pack]:
         """The packs to answer from, as they are now."""
+
+    def tables(self) -> Sequence["Table"]: ...
 
 
 class Reading(NamedTuple):
@@ -66,6 +71,10 @@ class KnowledgeNetwork:
         other = copy.copy(self)
         other._library = library
         return other
+
+    def tables(self) -> Sequence["Table"]:
+        """The user's tables, which the table network answers from."""
+        return self._library.tables()
 
     def refresh(self) -> None:
         """Opens the packs added or switched on, and lets go of the rest. Every question does this too."""

@@ -25,6 +25,11 @@ class Texts:
     def __getitem__(self, number: int) -> str:
         return str(self._bytes[self._starts[number] : self._starts[number + 1]], "utf-8")
 
+    def sizes(self, numbers: NDArray[np.intp]) -> NDArray[np.intp]:
+        """In bytes."""
+        starts = np.asarray(self._starts)
+        return np.asarray(starts[numbers + 1] - starts[numbers], np.intp)
+
 
 class Postings:
     """For each hash, the ids filed under it."""
@@ -100,6 +105,7 @@ class Pack:
         self.path, self.name = path, path.stem
         self.facts: int = about["facts"]
         self.source: str = about["source"]
+        self.origin: str = about.get("origin", "")
         self.names, self.relations = Texts(arrays, "names"), Texts(arrays, "relations")
         self.names_by_key = Postings(arrays, "names_by_key")
         self.names_by_word = Postings(arrays, "names_by_word")

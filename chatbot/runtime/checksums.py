@@ -16,6 +16,7 @@ SHIPPED = (
     "ranker",
     "segmenter",
     "story",
+    "tables",
     "tagger",
     "vectors",
 )

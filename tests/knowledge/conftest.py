@@ -27,10 +27,12 @@ def write(tmp_path):
 
 @pytest.fixture
 def facts_in(library, write):
-    """The facts of the pack that a file becomes."""
+    """The facts of the pack that a file becomes, or the rows of the table."""
 
     def read(name, content, form=None):
         library.add(write(name, content), "read", form, replace=True)
+        if tables := library.tables():
+            return {tables[0].row_text(row) for row in range(len(tables[0]))}
         return set(Pack(library.folder / "read.pack").triples())
 
     return read

@@ -1,16 +1,12 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
-
-STAFF = """Name,Department,Manager,City,Favourite fossil
-Ana Ruiz,Sales,Bo Chen,Lima,ammonite
-Bo Chen,Legal,Imogen Thackeray,Leeds,trilobite
-Dev Rao,Sales,Bo Chen,Kyoto,belemnite
-Imogen Thackeray,Research,,Oslo,crinoid
-"""
 
 
 def said(proposal):
@@ -24,10 +20,10 @@ def starter(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def staff(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("staff")
-    (folder / "staff.csv").write_text(STAFF, encoding="utf-8")
-    library = Library(folder)
-    library.add(folder / "staff.csv")
+    """The pack that the first release made of a table of four people."""
+    library = Library(tmp_path_factory.mktemp("staff"))
+    library.folder.mkdir()
+    shutil.copy(Path(__file__).with_name("table-version-1.pack"), library.folder / "staff.pack")
     return KnowledgeNetwork(library)
 
 
@@ -98,7 +94,7 @@ def test_personal_and_unanswerable_questions_get_no_answer(starter, question):
         ("What is Ana Ruiz's phone number?", None),
     ],
 )
-def test_a_table_added_today(staff, question, answer):
+def test_a_pack_that_was_made_from_a_table(staff, question, answer):
     assert said(staff.propose(question)) == answer
 
 

@@ -11,43 +11,12 @@ from chatbot.errors import ChatbotError
 from chatbot.knowledge.library import Skipped
 
 TABLE = "Name,Department,Salary\nAna Ruiz,Sales,41000\nZoë Kay,Legal,52000\n"
-TABLE_FACTS = {
-    ("Ana Ruiz", "Department", "Sales"),
-    ("Ana Ruiz", "Salary", "41000"),
-    ("Zoë Kay", "Department", "Legal"),
-    ("Zoë Kay", "Salary", "52000"),
-}
 TRIPLES = "Zorb\tcapital\tQuux\nBlah\truled by\tXan\n"
 TRIPLE_FACTS = {("Zorb", "capital", "Quux"), ("Blah", "ruled by", "Xan")}
 
 
 def quoted(text, delimiter):
     return "".join('"' + line.replace(delimiter, f'"{delimiter}"') + '"\n' for line in text.splitlines())
-
-
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [
-        ("staff.csv", TABLE),
-        ("staff.csv", "\ufeff" + TABLE.replace(",", ";").replace("\n", "\r\n")),
-        ("staff.csv", TABLE.replace("\n", "\r")),
-        ("staff.csv", "sep=;\n" + TABLE.replace(",", ";")),
-        ("staff.csv", "Staff, autumn,\n,,\n" + TABLE.replace("\nZ", "\n,,\n\nZ") + ",,\n"),
-        ("staff.csv", TABLE.replace(",", " , ")),
-        ("staff.csv", quoted(TABLE, ",")),
-        ("staff.csv", "".join(f",{line},\n" for line in TABLE.splitlines())),
-        (
-            "staff.csv",
-            "".join(f"{n},{line}\n" for n, line in zip(["", 0, 1], TABLE.splitlines(), strict=True)),
-        ),
-        ("staff.csv", TABLE.encode("cp1252")),
-        ("staff.tsv", TABLE.replace(",", "\t")),
-        ("staff.txt", TABLE.replace(",", "\t").encode("utf-16")),
-        ("staff.csv.gz", gzip.compress(TABLE.encode())),
-    ],
-)
-def test_a_table_gives_the_same_facts_however_it_was_saved(facts_in, name, content):
-    assert facts_in(name, content) == TABLE_FACTS
 
 
 @pytest.mark.parametrize(
@@ -69,12 +38,6 @@ def test_triples_give_the_same_facts_however_they_were_saved(facts_in, name, con
 def test_quotes_in_a_tsv_are_literal(facts_in):
     facts = {('"Heroes"', "performer", "Bowie"), ('12" single', "is a", '"record')}
     assert facts_in("a.tsv", "".join("\t".join(fact) + "\n" for fact in sorted(facts))) == facts
-
-
-def test_a_table_of_plain_words_is_not_taken_for_triples(facts_in):
-    assert ("zorb", "haunt", "swamps") in facts_in(
-        "a.csv", "beast,haunt,prey\nzorb,swamps,eels\nquux,hills,ants\n"
-    )
 
 
 def test_control_characters_do_not_reach_the_pack(facts_in):
@@ -104,7 +67,8 @@ def test_skipped_rows_are_counted_with_their_cause(library, write):
             "could be a fact or column titles",
         ),
         ("a.csv", TABLE + 'Bo,"Sales,1\nCy,Legal,2\n', "line 4 has a stray quote"),
-        ("a.xlsx", b"PK\x03\x04", "save it as CSV"),
+        ("a.xlsx", b"PK\x03\x04", "not a workbook"),
+        ("a.numbers", b"PK\x03\x04", "save it as CSV"),
         ("a.csv.gz", gzip.compress(TABLE.encode())[:-12], "unfinished gzip"),
         ("a.xml", "<html></html>", "not a WordNet"),
         ("a.xml", "<LexicalResource><Lexicon", "not well-formed"),
@@ -147,6 +111,11 @@ def test_conceptnet_keeps_english_terms(facts_in):
     assert facts_in("assertions.csv", content) == {("tin opener", "UsedFor", "open tins")}
 
 
+def test_conceptnet_s_symmetric_relations_hold_both_ways(facts_in):
+    content = "/a/[/r/Antonym/,/c/en/hot/,/c/en/cold/]\t/r/Antonym\t/c/en/hot\t/c/en/cold\t{}\n"
+    assert facts_in("assertions.csv", content) == {("hot", "Antonym", "cold"), ("cold", "Antonym", "hot")}
+
+
 def test_reverb(facts_in):
     row = "7\tZorbs\tare found in\tQuux\tzorb\tbe find in\tquux\t3\t0.93\thttp://example.org/a\n"
     assert facts_in("tuples.txt", row) == {("Zorbs", "are found in", "Quux")}
@@ -163,6 +132,18 @@ def test_wordnet_as_xml(facts_in):
     synsets = '<Synset id="s1"><SynsetRelation relType="hypernym" target="s2"/></Synset><Synset id="s2"/>'
     content = f'<LexicalResource><Lexicon language="en">{entries}{synsets}</Lexicon></LexicalResource>'
     assert facts_in("wn.xml", content) == WORDNET_FACTS
+
+
+@pytest.mark.parametrize("members", ["e-zorb e-zorble", "s-zorb s-zorble"])
+def test_a_synset_is_called_by_its_first_member(facts_in, members):
+    entries = "".join(
+        f'<LexicalEntry id="e-{word}"><Lemma writtenForm="{word}"/>'
+        f'<Sense id="s-{word}" synset="s1"/></LexicalEntry>'
+        for word in ("zorble", "zorb")
+    )
+    synset = f'<Synset id="s1" members="{members}"/>'
+    content = f"<LexicalResource><Lexicon>{entries}{synset}</Lexicon></LexicalResource>"
+    assert facts_in("wn.xml", content) == {("zorb", "synonym", "zorble")}
 
 
 def test_wordnet_as_an_archive_of_database_files(facts_in):

@@ -13,6 +13,8 @@ from chatbot.training.knowledge.examples import collate, make_example  # noqa: E
 from chatbot.training.knowledge.prefilter import SCREENS, fit_screen  # noqa: E402
 from chatbot.training.knowledge.tables import table_cases  # noqa: E402
 
+RECIPE = {"seed": 0, "epochs": 4, "rate": 0.004}
+
 
 @pytest.fixture(scope="module")
 def examples(tmp_path_factory):
@@ -24,7 +26,7 @@ def examples(tmp_path_factory):
 
 def test_the_exported_graph_scores_each_question_as_torch_does_in_a_batch(examples, tmp_path):
     batch = collate(examples)
-    model = train.fit([batch], tmp_path / "unfinished", seed=0)
+    model = train.fit([batch], tmp_path / "unfinished", RECIPE)
     train.export(model, [], [1, 0, 0], batch, tmp_path / "paths.onnx")
     graph = open_graph(tmp_path / "paths.onnx")
     alone = [train.graph_inputs(collate([example])) for example in examples]
@@ -49,9 +51,9 @@ def test_the_exported_screens_score_each_question_as_torch_does(examples, tmp_pa
 def test_a_resumed_run_ends_with_the_same_weights(examples, tmp_path, monkeypatch):
     monkeypatch.setattr(train, "_SAVE_EVERY", 5)
     batches = [collate(examples[:8]), collate(examples[8:16])]
-    whole = train.fit(batches, tmp_path / "unfinished", seed=0).state_dict()
+    whole = train.fit(batches, tmp_path / "unfinished", RECIPE).state_dict()
     steps, loss_of = [], train.loss_of
     monkeypatch.setattr(train, "loss_of", lambda *given: steps.append(1) or loss_of(*given))
-    resumed = train.fit(batches, tmp_path / "unfinished", seed=0).state_dict()
-    assert len(steps) == 2 * train.EPOCHS % 5
+    resumed = train.fit(batches, tmp_path / "unfinished", RECIPE).state_dict()
+    assert len(steps) == 2 * RECIPE["epochs"] % 5
     assert all(torch.equal(whole[name], resumed[name]) for name in whole)

@@ -4,6 +4,10 @@ from chatbot.knowledge.builder import PackBuilder
 from chatbot.knowledge.readers.source import Source
 
 _ENGLISH = "/c/en/"
+# The file gives each of these in one direction only.
+_SYMMETRIC = frozenset(
+    {"Antonym", "DistinctFrom", "EtymologicallyRelatedTo", "LocatedNear", "RelatedTo", "SimilarTo", "Synonym"}
+)
 
 
 def read(source: Source, builder: PackBuilder) -> None:
@@ -18,6 +22,8 @@ def read(source: Source, builder: PackBuilder) -> None:
             # /c/en/ice_cream/n/wn/food is the term "ice cream", in one of its senses.
             subject, target = (cell.split("/")[3].replace("_", " ") for cell in cells[2:4])
             if subject and target and subject != target:
-                builder.add(subject, cells[1].rpartition("/")[2], target)
+                builder.add(subject, relation := cells[1].rpartition("/")[2], target)
+                if relation in _SYMMETRIC:
+                    builder.add(target, relation, subject)
             else:
                 builder.skip(line, "does not join two different terms")

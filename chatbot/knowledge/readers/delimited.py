@@ -1,4 +1,4 @@
-"""Reads delimited text: three columns of triples, or a table whose header holds the relations."""
+"""Reads delimited text: three columns of triples, or a table under a header."""
 
 import csv
 from collections.abc import Iterator
@@ -6,10 +6,10 @@ from itertools import islice
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.builder import PackBuilder
-from chatbot.knowledge.readers.layout import Layout, Row, find_layout, is_value, trimmed
+from chatbot.knowledge.readers.layout import Layout, Row, find_layout, trimmed
+from chatbot.knowledge.readers.rows import SheetReader
 from chatbot.knowledge.readers.source import Source
-
-_NAME_TITLES = {"name", "title", "full name"}
+from chatbot.knowledge.skips import Skips
 
 
 def recognise(source: Source) -> str:
@@ -22,6 +22,12 @@ def recognise(source: Source) -> str:
         if layout.is_headed() and not recurs:
             return "table"
         worded = not layout.has_names_for_relations()
+        # Relations are seldom capitalised, and titles mostly are.
+        is_titled = (
+            source.suffix != ".tsv" and not recurs and all(cell.istitle() or cell.isupper() for cell in first)
+        )
+        if is_titled and not layout.is_headless():
+            return "table"
         if layout.has_relations() or (worded and (recurs or source.suffix == ".tsv")):
             return "triples"
         if source.suffix == ".tsv" or (first[1].islower() and not first[0].islower()):
@@ -59,32 +65,11 @@ def read_triples(source: Source, builder: PackBuilder) -> None:
             builder.skip(line, "has an empty cell")
 
 
-def read_table(source: Source, builder: PackBuilder) -> None:
+def read_table(source: Source, skips: Skips) -> SheetReader:
     layout = _layout(source)
-    # Data frames are saved with an untitled first column of row numbers.
-    numbered = not layout.rows[0][0] and all(map(str.isdigit, layout.column(0)))
-    margin = layout.margin + numbered
-    rows = _rows(source, layout, builder, literal_quotes=False)
-    header = trimmed(next(rows)[1], margin)
-    named = [number for number, title in enumerate(header) if number and title.lower() in _NAME_TITLES]
-    for line, row in rows:
-        if not (cells := trimmed(row, margin)) or cells == header:
-            continue
-        if len(cells) > len(header):
-            builder.skip(line, "has more cells than the header")
-        elif not cells[0]:
-            builder.skip(line, "has nothing in the first column")
-        elif len(cells) == 1:
-            builder.skip(line, "has only one cell")
-        else:
-            for title, cell in zip(header[1:], cells[1:], strict=False):
-                if title and cell:
-                    builder.add(cells[0], title, cell)
-                elif cell:
-                    builder.skip(line, "has a cell, left out, in a column with no title")
-            for number in named[:1]:
-                if number < len(cells) and cells[number] and not is_value(cells[number]):
-                    builder.alias(cells[0], cells[number])
+    reader = SheetReader(layout, skips)
+    reader.read(islice(_rows(source, layout, skips, literal_quotes=False), 1, None))
+    return reader
 
 
 def _layout(source: Source) -> Layout:
@@ -95,13 +80,11 @@ def _layout(source: Source) -> Layout:
     raise ChatbotError(f"{source.path} has no columns; separate them with tabs, commas or semicolons")
 
 
-def _rows(
-    source: Source, layout: Layout, builder: PackBuilder, literal_quotes: bool
-) -> Iterator[tuple[int, Row]]:
+def _rows(source: Source, layout: Layout, skips: Skips, literal_quotes: bool) -> Iterator[tuple[int, Row]]:
     lines = source.lines()
     for line, text in enumerate(islice(lines, layout.preamble), 1):
         if text.replace(layout.delimiter, "").strip():
-            builder.skip(line, "stands above the first full row")
+            skips.skip(line, "stands above the first full row")
     if literal_quotes:
         yield from enumerate((text.split("\t") for text in lines), layout.preamble + 1)
         return

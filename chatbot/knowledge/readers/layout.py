@@ -14,7 +14,8 @@ from chatbot.knowledge.words import relation_words
 Row = list[str]
 
 _DELIMITERS = "\t;,|"
-_SAMPLE_ROWS = 2000
+SAMPLE_ROWS = 2000
+_QUOTED_BREAK = re.compile(r'(?:^|\t)"[^"\t]*\n[^"\t]*"[\t\n]', re.MULTILINE)
 _VALUE = re.compile(r"[^\w]{0,3}\d[\d\W]*\w{0,3}\W?|\S+@\S+\.\w+|https?://\S+")
 _RELATION = re.compile(
     r"\b(is|are|was|has|have|can|of|in|by|for|to|at|on|with|from|[a-z]{3,}ed|wrote|"
@@ -32,6 +33,7 @@ _TITLES = frozenset(
         capital currency language population continent symbol colour color size weight height age price
         cost amount quantity date year birthday phone email address location department role job manager
         owner status type kind category genre description notes value number sound office extension
+        order buyer seller invoice payee total qty first last surname guest balance dept day month time
         creature habitat diet region origin material brand make source topic position rank score grade""",
     )
 )
@@ -45,10 +47,21 @@ class Layout:
     preamble: int
     margin: int
     rows: list[Row]
+    # With any empty cells at its end.
+    header_width: int = 0
 
     @property
     def width(self) -> int:
         return _usual([len(row) for row in self.rows[:1] if len(row) > 3] or [len(r) for r in self.rows])
+
+    @property
+    def table_width(self) -> int:
+        """The header's, or more where columns with no title recur. One long row has a stray delimiter."""
+        widths = sorted((len(row) for row in self.rows[1:]), reverse=True)
+        is_untitled_column = widths and (self.header_width >= widths[0])
+        return max(
+            len(self.rows[0]), widths[0] if is_untitled_column else widths[len(widths) // 3] if widths else 0
+        )
 
     @property
     def titles_triples(self) -> bool:
@@ -116,30 +129,52 @@ def find_layout(source: Source) -> Layout | None:
     lines = source.head_lines()
     delimiters = "\t" if source.suffix == ".tsv" and any("\t" in line for line in lines) else _DELIMITERS
     samples = {delimiter: _sample(lines, delimiter) for delimiter in delimiters}
-    delimiter = max(samples, key=lambda each: _regularity([row for _, row in samples[each]]))
-    numbered = samples[delimiter]
+    delimiter = max(samples, key=lambda each: _regularity([trimmed(row) for _, row in samples[each]]))
+    return layout_of(delimiter, samples[delimiter])
+
+
+def layout_of(delimiter: str, numbered: Sequence[tuple[int, Row]]) -> Layout | None:
+    """`numbered` holds the first rows that hold anything, each with the number of lines before it."""
+    widths = {before: len(row) for before, row in numbered}
+    numbered = [(before, trimmed(row)) for before, row in numbered]
     usual = _usual([count for _, row in numbered if (count := _filled(row)) > 1])
     if not usual:
         return None
     margin = min(next(n for n, cell in enumerate(row) if cell) for _, row in numbered if _filled(row) > 1)
-    # Titles and notes above the table fill fewer cells than its rows do. A header may lack its corner.
+    rows = [row[margin:] for _, row in numbered]
     start = next(
-        number
-        for number, (_, row) in enumerate(numbered)
-        if len(row) > margin + 1 and _filled(row) + (not row[margin]) >= usual
+        number for number, row in enumerate(rows) if _could_be_header(row, rows[number + 1 :], usual)
     )
-    return Layout(delimiter, numbered[start][0], margin, [row[margin:] for _, row in numbered[start:]])
+    before = numbered[start][0]
+    return Layout(delimiter, before, margin, rows[start:], widths[before] - margin)
+
+
+def _could_be_header(row: Row, below: Sequence[Row], usual: int) -> bool:
+    """Notes above a table fill fewer cells than its rows do, but so does a header that lacks a title."""
+    if len(row) < 2 or _filled(row) + (not row[0]) >= usual:
+        return len(row) > 1
+    if 2 * _filled(row) <= usual - (usual > 3) or _filled(row) < 2 or any(map(is_value, row)) or not below:
+        return False
+    # It is the header unless the next row is a better one.
+    following = below[0]
+    recurs = any(
+        cell and cell in later[at : at + 1] for at, cell in enumerate(following) for later in below[1:50]
+    )
+    return (
+        recurs or any(map(is_value, following)) or sum(map(_is_title, row)) > sum(map(_is_title, following))
+    )
 
 
 def _sample(lines: Sequence[str], delimiter: str) -> list[tuple[int, Row]]:
-    """The first rows that hold anything, each with the number of lines before it."""
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    # Quotes in tab-separated triples are literal, but a spreadsheet quotes a title with a line break.
+    is_literal = delimiter == "\t" and not _QUOTED_BREAK.search("".join(lines[:8]))
+    quoting = csv.QUOTE_NONE if is_literal else csv.QUOTE_MINIMAL
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, quoting=quoting)  # type: ignore[arg-type]
     rows, before = [], 0
     with contextlib.suppress(csv.Error):
-        for row in islice(reader, _SAMPLE_ROWS):
-            if cells := trimmed(row):
-                rows.append((before, cells))
+        for row in islice(reader, SAMPLE_ROWS):
+            if trimmed(row):
+                rows.append((before, row))
             before = reader.line_num
     return rows
 

@@ -124,6 +124,7 @@ def _synset(cells: list[str], senses: dict[tuple[str, str], int]) -> Synset:
 def _read_lmf(source: Source) -> Synsets:
     synsets: Synsets = defaultdict(Synset)
     synset_of: dict[str, str] = {}
+    word_of: dict[str, str] = {}
     english = None
     try:
         for event, element in ElementTree.iterparse(source.bytes, ("start", "end")):
@@ -132,9 +133,9 @@ def _read_lmf(source: Source) -> Synsets:
                     english = element.get("language", "en").partition("-")[0] == "en"
             elif element.tag in ("LexicalEntry", "Synset"):
                 if english and element.tag == "Synset":
-                    _read_lmf_synset(element, synsets[element.get("id", "")])
+                    _read_lmf_synset(element, synsets[element.get("id", "")], word_of)
                 elif english:
-                    _read_lmf_entry(element, synsets, synset_of)
+                    _read_lmf_entry(element, synsets, synset_of, word_of)
                 element.clear()
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise ChatbotError(f"{source.path} is not well-formed XML: {error}") from error
@@ -145,19 +146,25 @@ def _read_lmf(source: Source) -> Synsets:
     return dict(synsets)
 
 
-def _read_lmf_entry(entry: ElementTree.Element, synsets: Synsets, synset_of: dict[str, str]) -> None:
+def _read_lmf_entry(
+    entry: ElementTree.Element, synsets: Synsets, synset_of: dict[str, str], word_of: dict[str, str]
+) -> None:
     lemma = entry.find("Lemma")
     if lemma is not None and (word := lemma.get("writtenForm", "").strip()):
         for number, sense in enumerate(entry.iterfind("Sense")):
             key = synset_of[sense.get("id", "")] = sense.get("synset", "")
             synsets[key].words[word] = number
+            word_of[entry.get("id", "")] = word_of[sense.get("id", "")] = word
             synsets[key].links += _lmf_links(sense.iterfind("SenseRelation"))
 
 
-def _read_lmf_synset(element: ElementTree.Element, synset: Synset) -> None:
+def _read_lmf_synset(element: ElementTree.Element, synset: Synset, word_of: dict[str, str]) -> None:
     synset.links += _lmf_links(element.iterfind("SynsetRelation"))
-    # Entries come in no useful order; a synset is best called by a word that chiefly means it.
-    synset.words = dict(sorted(synset.words.items(), key=lambda item: item[1]))
+    # `members` lists entries or senses in order. Without it, a word that chiefly means this is first.
+    places = {word_of.get(member): place for place, member in enumerate(element.get("members", "").split())}
+    synset.words = dict(
+        sorted(synset.words.items(), key=lambda item: (places.get(item[0], len(places)), item[1]))
+    )
 
 
 def _lmf_links(elements: Iterable[ElementTree.Element]) -> list[tuple[str, str]]:

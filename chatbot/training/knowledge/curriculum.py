@@ -15,6 +15,7 @@ from chatbot.training.data_files import lines_of, rows_of
 from chatbot.training.knowledge import public
 from chatbot.training.knowledge.asking import Asker
 from chatbot.training.knowledge.contrasts import alike, is_of_own_thing, own_thing_cases, typical_cases
+from chatbot.training.knowledge.declining import lacking_cases, negation_cases, web_cases
 from chatbot.training.knowledge.examples import Case
 from chatbot.training.knowledge.phrasing import blocks, everyday_blocks, fill, general, roughened
 from chatbot.training.knowledge.starter import EVERYDAY, everyday_facts
@@ -83,6 +84,11 @@ def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dic
     cases["own"] = list(own_thing_cases(starter, int(9000 * share), rng))
     cases["typical"] = list(typical_cases(starter, int(3000 * share), rng))
     cases["pointing"] = some(list(_unanswered_pointers(starter, rng)), 2500)
+    # These are few, and all of them are used whatever the share.
+    cases["web"] = 2 * list(web_cases(data, starter))
+    cases["lacking"] = list(lacking_cases(starter, topics_of(starter, blocks("starter")), 9000, rng))
+    triples = [(subject, relation, target) for relation, subject, target, _ in commonsense]
+    cases["negation"] = list(negation_cases(triples, folder / "negation.pack", 1500, rng))
     # A table that has nothing to do with a question must not answer it.
     cases["unrelated"] = [
         Case(case.text, (starter,)) for case in some(cases["tables"], 1500) if _is_invented(case)

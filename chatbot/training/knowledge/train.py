@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 import tempfile
 import warnings
 from collections import defaultdict
@@ -23,9 +24,10 @@ from chatbot.training.knowledge.curriculum import all_cases, frequent_words
 from chatbot.training.knowledge.examples import EITHER, OUTRANKED, RIGHT, WRONG, Batch, collate, make_example
 from chatbot.training.knowledge.model import Config, PathScorer
 from chatbot.training.knowledge.prefilter import SCREENS, LinkScreen, fit_screen
+from chatbot.training.knowledge.starting import Recipe, start_of, vocabulary_of
+from chatbot.training.recipes import load_recipe
 
-EPOCHS = 4
-_BATCH, _RATE, _SAVE_EVERY = 48, 4e-3, 500
+_BATCH, _SAVE_EVERY = 48, 500
 _HELD_OUT = 0.04
 # Every answerable question is also learned with its answer taken out of the pack, at this weight.
 _WITHHELD = 0.3
@@ -33,19 +35,27 @@ _NEVER = -1e4
 _TARGETS = ("labels", "goes_on", "every", "owners", "link_labels")
 
 
-def train_knowledge(data: Path, out: Path, seed: int = 0, share: float = 1.0) -> None:
-    """Writes the graphs into `out`, going on from an unfinished run there. `share` scales the data."""
+def train_knowledge(data: Path, out: Path, seed: int | None = None, recipe: Recipe | None = None) -> None:
+    """Writes the graphs into `out`, going on from an unfinished run there."""
+    recipe = {**(recipe or load_recipe("knowledge")), **({} if seed is None else {"seed": seed})}
     # Arithmetic on vanishing gradients is slow on many processors.
     torch.set_flush_denormal(True)
-    vocabulary, batches, held_out = prepare(data, seed, share)
-    model = fit(batches, out / f"unfinished-{seed}-{share}.safetensors", seed)
+    start = start_of("knowledge", recipe)
+    vocabulary, batches, held_out = prepare(data, recipe["seed"], recipe["share"], vocabulary_of(start))
+    model = fit(batches, out / f"unfinished-{recipe['seed']}.safetensors", recipe, start)
     export(model, vocabulary, calibrate(model, held_out), batches[0], out / "paths.onnx")
-    train_screens(batches, out, seed)
+    if not start:
+        train_screens(batches, out, recipe["seed"])
+    elif out.resolve() != start.parent.resolve():
+        for file in SCREENS:
+            shutil.copy(start.parent / file, out)
     for unfinished in out.glob("unfinished-*"):
         unfinished.unlink()
 
 
-def prepare(data: Path, seed: int, share: float) -> tuple[list[str], list[Batch], dict[str, Batch]]:
+def prepare(
+    data: Path, seed: int, share: float, vocabulary: list[str]
+) -> tuple[list[str], list[Batch], dict[str, Batch]]:
     rng = random.Random(seed)
     by_width: dict[int, list[Inputs]] = defaultdict(list)
     held_out: dict[str, list[Inputs]] = defaultdict(list)
@@ -55,9 +65,9 @@ def prepare(data: Path, seed: int, share: float) -> tuple[list[str], list[Batch]
             (name, case) for name, some in all_cases(data, Path(folder), rng, share).items() for case in some
         ]
         rng.shuffle(cases)
-        vocabulary = frequent_words([case for _, case in cases], Config.vocabulary)
+        vocabulary = vocabulary or frequent_words([case for _, case in cases], Config.vocabulary)
         lexicon = Lexicon(shipped_vectors(), vocabulary, cached=300_000)
-        for name, case in tqdm(cases, desc="candidates", unit="question"):
+        for name, case in tqdm(cases, desc="candidates", unit="question", mininterval=5):
             if (example := make_example(case, lexicon, rng)) is None:
                 continue
             if rng.random() < _HELD_OUT:
@@ -105,16 +115,21 @@ def loss_of(model: PathScorer, batch: Batch) -> Tensor:
     return loss.mean() + 0.5 * (going + listing) / len(loss)
 
 
-def fit(batches: Sequence[Batch], unfinished: Path, seed: int) -> PathScorer:
+def fit(batches: Sequence[Batch], unfinished: Path, recipe: Recipe, start: Path | None = None) -> PathScorer:
+    seed, rate = recipe["seed"], recipe["rate"]
     torch.manual_seed(seed)
     model = PathScorer(Config())
-    optimiser = torch.optim.AdamW(model.parameters(), _RATE, (0.9, 0.98), weight_decay=0.05, fused=True)
+    if start:
+        model.load_state_dict(load_file(start))
+    optimiser = torch.optim.AdamW(model.parameters(), rate, (0.9, 0.98), weight_decay=0.05, fused=True)
     rng = random.Random(seed)
-    order = [batch for _ in range(EPOCHS) for batch in rng.sample(list(batches), len(batches))]
+    order = [batch for _ in range(recipe["epochs"]) for batch in rng.sample(list(batches), len(batches))]
     done = _resume(model, optimiser, unfinished) if unfinished.exists() else 0
     smoothed = 1.0
-    for step in (bar := tqdm(range(done, len(order)), desc="training", initial=done, total=len(order))):
-        optimiser.param_groups[0]["lr"] = _RATE * min((step + 1) / 100, 1, 1.5 * (1 - step / len(order)))
+    for step in (
+        bar := tqdm(range(done, len(order)), desc="training", initial=done, total=len(order), mininterval=5)
+    ):
+        optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 100, 1, 1.5 * (1 - step / len(order)))
         loss = loss_of(model, order[step])
         optimiser.zero_grad()
         torch.autograd.backward(loss)

@@ -1,0 +1,119 @@
+"""Questions that a pack seems to answer and does not: people's real ones, and near misses."""
+
+import json
+import random
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from chatbot.knowledge.lexicon import Lexicon, Question
+from chatbot.knowledge.linking import find_links
+from chatbot.knowledge.pack import Pack
+from chatbot.knowledge.steps import Step, Stepper
+from chatbot.runtime.vectors import shipped_vectors
+from chatbot.text.words import terms_of
+from chatbot.training.data_files import lines_of
+from chatbot.training.knowledge.examples import Case
+from chatbot.training.knowledge.phrasing import blocks, fill, roughened, verb_forms
+from chatbot.training.knowledge.public import pack_of
+from chatbot.training.knowledge.topics import Topic, entity_ids, facts_by_relation, relation_ids
+
+_MOST_TARGETS = 30
+# One in so many of the training split's questions is left for choosing among models.
+_LEFT_OUT = 4
+
+
+def web_cases(data: Path, starter: Pack) -> Iterator[Case]:
+    """WebQuestions has answers but no paths. A question that no hop answers is one to decline."""
+    lexicon = Lexicon(shipped_vectors(), [])
+    for asked in map(json.loads, lines_of(data / "webquestions/train.jsonl.gz")):
+        text, answers = asked["question"], [*map(terms_of, asked["answers"])]
+        if zlib.crc32(text.encode()) % _LEFT_OUT == 0:
+            continue
+        question = Question(lexicon, text)
+        stepper = Stepper(question, find_links(lexicon, question, [starter]), [starter])
+        steps = [step for step in stepper.first_steps(stepper.starts) if step.link.coverage >= 0.5]
+        fits = {step: _fit(step, answers, terms_of(text)) for step in steps}
+        best = max(steps, key=lambda step: (fits[step], step.link.end - step.link.start), default=None)
+        if best and fits[best] > 0.25:
+            yield Case(text, (starter,), best.link.entity, ((best.relation, best.backward),))
+        # Where the question names a relation that the pack has, the set may only word the answer differently.
+        elif not any(_is_named(step, text) for step in steps):
+            yield Case(text, (starter,))
+
+
+def _fit(step: Step, answers: Sequence[set[int]], asked: set[int]) -> float:
+    """The share of the step's targets that are among the answers."""
+    names = [terms_of(step.pack.names[target]) for target in step.targets()[:_MOST_TARGETS]]
+    right = [
+        any(
+            name
+            and answer
+            and (
+                name == answer
+                or (name < answer and len(answer - name - asked) < 2 and name - asked)
+                or (answer < name and len(name - answer) < 2)
+            )
+            for answer in answers
+        )
+        for name in names
+    ]
+    return sum(right) / len(right)
+
+
+def _is_named(step: Step, text: str) -> bool:
+    relation = terms_of(step.pack.relations[step.relation])
+    return bool(relation) and relation <= terms_of(text) and step.link.coverage == 1 and not step.backward
+
+
+def lacking_cases(pack: Pack, topics: Sequence[Topic], count: int, rng: random.Random) -> Iterator[Case]:
+    """Asks a relation of an entity that is like those which have it, but has only other relations."""
+    ids, facts = relation_ids(pack), facts_by_relation(pack)
+    topics = [topic for topic in topics if topic.lines["forward"] and len(topic.facts) > 15]
+    for topic in rng.choices(topics, k=count):
+        fitting = {
+            topic.relation,
+            *(
+                ids[name.lstrip("-")]
+                for name in topic.lines["alike"] + topic.lines["via"]
+                if name.lstrip("-") in ids
+            ),
+        }
+        example = rng.choice(topic.facts)[0]
+        shared, run = rng.choice(list(pack.rows[0].runs(example)))
+        # Such as another that is a kind of the same thing.
+        peers = pack.rows[1].reached(pack.rows[1].run(next(iter(pack.rows[0].reached(run))), shared))
+        subject = rng.choice(list(peers)) if rng.random() < 0.5 else rng.choice(facts[shared])[0]
+        template = rng.choice(topic.lines["forward"])
+        is_held = any(fitting.intersection(rows.held(subject, fitting)) for rows in pack.rows)
+        if not is_held and "{K}" not in template and pack.names[subject][0].isupper():
+            yield Case(roughened(fill(template, {"S": pack.names[subject]}, rng), rng), (pack,))
+
+
+def negation_cases(
+    triples: Sequence[Sequence[str]], path: Path, count: int, rng: random.Random
+) -> Iterator[Case]:
+    """Where a subject has only NotCapableOf, "What can it do?" has no answer; and the reverse."""
+    phrased = {block.nouns[0]: block.lines for block in blocks("commonsense")}
+    pairs = [
+        (name.removeprefix("Not"), name) for name in phrased if name.startswith("Not") and name[3:] in phrased
+    ]
+    facts = defaultdict(list)
+    for subject, relation, target in triples:
+        facts[relation].append((subject, target))
+    chosen: dict[str, tuple[tuple[str, str], int, str]] = {}
+    for pair in rng.choices(pairs, [3 if "Capable" in pair[0] else 1 for pair in pairs], k=count):
+        subject, target = rng.choice(facts[pair[0]])
+        chosen.setdefault(subject, (pair, rng.random() < 0.65, target))
+    pack = pack_of(((subject, pair[held], target) for subject, (pair, held, target) in chosen.items()), path)
+    entities, relations = entity_ids(pack), relation_ids(pack)
+    for subject, (pair, held, target) in chosen.items():
+        for asked, relation in enumerate(pair):
+            key = "backward" if rng.random() < 0.25 and asked != held else "forward"
+            if templates := phrased[relation][key]:
+                text = roughened(
+                    fill(rng.choice(templates), {"S": subject, "K": "thing"} | verb_forms(target), rng), rng
+                )
+                moves = ((relations[pair[held]], False),) if asked == held else ()
+                yield Case(text, (pack,), entities[subject], moves)

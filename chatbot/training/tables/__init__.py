@@ -1,0 +1,1 @@
+"""Trains the query scorer that answers from tables."""
