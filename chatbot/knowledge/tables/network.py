@@ -135,7 +135,9 @@ class TableNetwork:
         for _, ((_, column, _, _), conditions), chance in scored:
             assert column is not None
             naming = [each for each in conditions if each.column is not column]
-            rows = np.flatnonzero(rows_meeting(table, naming)) if naming and chance >= _WORTH_RUNNING else []
+            if not naming or chance < _WORTH_RUNNING:
+                continue
+            rows = np.flatnonzero(rows_meeting(table, naming))
             text = new_text(question, is_value, column, int(rows[0]), conditions) if len(rows) == 1 else None
             if text is not None:
                 chances[int(rows[0]), table.columns.index(column), text] += chance

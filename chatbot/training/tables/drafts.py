@@ -195,7 +195,7 @@ class Draft:
         return ("" if is_relative else "on " if is_day else "in ") + mention.value
 
     def predicates(self, conditions: Sequence[Mention]) -> tuple[str, dict[str, str]]:
-        """Which frames they fit, and the slots for those. Conditions after the first may join the noun instead."""
+        """Which frames they fit, and the slots for those. Later conditions may join the noun."""
         first, *others = conditions
         predicate, slots = first.predicate(self.rng), {}
         joined = [predicate]
@@ -254,9 +254,8 @@ class Draft:
             f"be the {each}" for each in adjectives
         ]
         if not predicates or self.rng.random() < 0.25:
-            predicates = [
-                f"{self.rng.choice(['have', 'have', 'had~have'])} the {self.rng.choice(generic)} {key.noun(self.rng)}"
-            ]
+            verb = self.rng.choice(["have", "have", "had~have"])
+            predicates = [f"{verb} the {self.rng.choice(generic)} {key.noun(self.rng)}"]
         order = Order.HIGHEST if is_high != key.is_flipped else Order.LOWEST
         return order, self.rng.choice(predicates), self.rng.choice(adjectives or [""])
 
