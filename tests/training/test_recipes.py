@@ -1,0 +1,116 @@
+"""Each recipe runs for a few steps on a tiny data folder, and the runtime opens what it exports."""
+
+import json
+import shutil
+from itertools import islice
+from random import Random
+
+import numpy as np
+import pytest
+
+from chatbot.locations import CHECKPOINTS
+from chatbot.training.recipes import load_recipe
+
+torch = pytest.importorskip("torch")
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+def test_vectors(data, out, tmp_path):
+    from transformers import BertConfig, BertModel
+
+    from chatbot.runtime.vectors import Vectors
+    from chatbot.training.vectors import train_vectors
+
+    config = BertConfig(hidden_size=16, num_hidden_layers=1, num_attention_heads=1, intermediate_size=16)
+    BertModel(config).save_pretrained(teacher := tmp_path / "teacher")
+    shutil.copy(CHECKPOINTS / "vectors/tokenizer.json", teacher)
+    train_vectors(data, out, teacher=str(teacher), width=8, epochs=1)
+    vector = Vectors(out).embed("the spare key")
+    assert vector.shape == (8,) and np.linalg.norm(vector) == pytest.approx(1)
+
+
+@pytest.fixture
+def short_vocabulary(monkeypatch):
+    """Counting the words of tens of thousands of texts would be most of a short run."""
+    from chatbot.training.word_model import vocabulary_of
+
+    for model in ("segmenter", "tagger"):
+        name = f"chatbot.training.{model}.train.vocabulary_of"
+        monkeypatch.setattr(name, lambda words: vocabulary_of(islice(words, 2000)))
+
+
+def test_segmenter_through_its_command(data, out, short_vocabulary, monkeypatch):
+    from chatbot.cli.train import train
+    from chatbot.segmenter.network import Segmenter
+
+    monkeypatch.setattr("chatbot.training.segmenter.sources._SIMULATED_STORIES", 20)
+    train.main(["segmenter", "--data", str(data), "--out", str(out), "--steps", "2"], standalone_mode=False)
+    segments = Segmenter(out).cut("Joe left where is he")
+    assert " ".join(each.text for each in segments) == "Joe left where is he"
+
+
+def test_tagger(out, short_vocabulary):
+    from chatbot.answering.plan import PLANS
+    from chatbot.segmenter.tagger import Tagger
+    from chatbot.training.tagger.train import train_tagger
+
+    train_tagger(out, steps=2)
+    _, chances = Tagger(out).question("what did I spend in May")
+    assert len(chances) == len(PLANS) and np.isfinite(chances).all()
+
+
+def test_ranker(data, out):
+    from chatbot.training.ranker.train import train_ranker
+
+    recipe = load_recipe("ranker")
+    short = {name: recipe[name] | {"steps": 2, "lives": 1} for name in ("first", "second", "revisions")}
+    train_ranker(data, out, hops=dict.fromkeys(recipe["hops"], 2), **short)
+    for name in short:
+        with np.load(out / f"{name}.npz") as trained, np.load(CHECKPOINTS / f"ranker/{name}.npz") as shipped:
+            assert {key: trained[key].shape for key in trained} == {
+                key: shipped[key].shape for key in shipped
+            }
+            assert all(np.isfinite(weights).all() for weights in trained.values())
+
+
+def test_ensemble(data, out):
+    from chatbot.answering.calibration import CALIBRATION
+    from chatbot.training.calibration import train_calibration
+
+    train_calibration(data, out, lives=0, conversations=1, general_questions_each=2, passages=1)
+    trained, shipped = (
+        json.loads((each / CALIBRATION).read_bytes()) for each in (out, CHECKPOINTS / "ensemble")
+    )
+    assert trained.keys() == shipped.keys() and all(trained.values())
+
+
+@pytest.mark.hub
+def test_story_resumes_and_exports(data, out):
+    from safetensors import safe_open
+
+    from chatbot.story.encoder import Encoder
+    from chatbot.training.progress import PROGRESS
+    from chatbot.training.simulator import attribute_story
+    from chatbot.training.story.asking import Asked
+    from chatbot.training.story.examples import ExampleMaker
+    from chatbot.training.story.export import export_story
+    from chatbot.training.story.train import ADAPTER, train_story
+
+    def steps_of(path):
+        with safe_open(path, "pt") as file:
+            return int(file.metadata()["step"])
+
+    # The recipe's own start is in git's history, which a shallow clone lacks.
+    out.mkdir()
+    steps = steps_of(shutil.copy(CHECKPOINTS / "story" / ADAPTER, out / PROGRESS)) + 1
+    train_story(data, out, steps=steps, workers=1, pool=2)
+    export_story(data, out)
+    encoder, rng = Encoder(out), Random(0)
+    maker = ExampleMaker(encoder.layout, encoder.kinds, rng)
+    example, *_ = [maker.hop(asked, 0) for asked in Asked.all_of(attribute_story(rng), "")]
+    assert steps_of(out / ADAPTER) == steps
+    assert encoder.score(example.passage).kinds.sum() == pytest.approx(1, abs=1e-3)
