@@ -8,10 +8,11 @@ from chatbot.errors import ChatbotError
 from chatbot.memory import facts, forgetting, origins, texts
 from chatbot.memory.origins import is_within, shown
 from chatbot.results import Fact, ImportedPath
-from chatbot.sources import first_release
 
 
 def imported_paths(db: Connection) -> list[ImportedPath]:
+    from chatbot.sources import first_release
+
     query = "SELECT import_id, count(*) FROM entries WHERE import_id NOT NULL GROUP BY import_id"
     counts: dict[int, int] = dict(db.execute(query))
     listed = []
