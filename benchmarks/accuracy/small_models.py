@@ -5,6 +5,7 @@ python benchmarks/accuracy/small_models.py
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC
 from statistics import mean
 
 from chatbot.answering.plan import GATHERED, plan_of
@@ -27,7 +28,7 @@ def of_facts(life: Life) -> Checks:
     replaced = {old for note in life.notes for old in note.replaces}
     with empty_memory() as db:
         tell(db, as_story(life), 0, len(life.notes))
-        view = View(WordIndex(db))
+        view = View(WordIndex(db, life.notes[-1].told.replace(tzinfo=UTC)))
         for place, note in enumerate(life.notes):
             wanted = {
                 resolve_routine(note.text[start:end])

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from chatbot.answering.proposal import Support
-from chatbot.dates.mentions import falls_in
+from chatbot.dates.mentions import Mention, falls_in
 from chatbot.dates.periods import Period, Routine
 from chatbot.memory.index import WordIndex
 from chatbot.memory.rows import Position
@@ -15,25 +15,24 @@ from chatbot.story.view import View
 
 MOST_SHOWN = 200
 _MOST_WEIGHED = 2000
-_LONGEST_WITH_ROUTINES = 14  # days
+_FORTNIGHT = 14
 
 
-def _dated_in(view: View, period: Period, looks_back: bool) -> Iterator[tuple[date, Position]]:
+def _belongs(mention: Mention, period: Period, looks_back: bool, routines: bool) -> bool:
+    if isinstance(mention.when, Routine):
+        return not looks_back and (not mention.when.is_weekly or routines and period.days <= _FORTNIGHT)
+    # Something "in June" is not on any one of its days.
+    return not (mention.when and mention.when.name and mention.when.days > max(2 * period.days, _FORTNIGHT))
+
+
+def _dated_in(
+    view: View, period: Period, looks_back: bool, routines: bool
+) -> Iterator[tuple[date, Position]]:
     numbers = view.slots.during(period, told=looks_back, mentioned=True, recurring=not looks_back)
     facts = view.load(view.index.positions(numbers[:_MOST_WEIGHED]))
     for position, mentions in zip(facts, view.mentions(facts), strict=True):
         fact = view.fact(position)
-        shown = (
-            each
-            for each in mentions
-            if not isinstance(each.when, Routine)
-            and not (
-                each.when and each.when.days > max(2 * period.days, _LONGEST_WITH_ROUTINES) and each.when.name
-            )
-            or isinstance(each.when, Routine)
-            and not looks_back
-            and (period.days <= _LONGEST_WITH_ROUTINES or not each.when.is_weekly)
-        )
+        shown = (each for each in mentions if _belongs(each, period, looks_back, routines))
         days = [day for each in shown if (day := each.first_day_in(period))]
         if days and (looks_back or fact.context[-1:] != (DONE,)):
             yield min(days), position
@@ -41,10 +40,10 @@ def _dated_in(view: View, period: Period, looks_back: bool) -> Iterator[tuple[da
             yield fact.told.date(), position
 
 
-def in_period(view: View, period: Period, looks_back: bool = False) -> list[Support]:
+def in_period(view: View, period: Period, looks_back: bool = False, routines: bool = True) -> list[Support]:
     """In the order of their days. A fact that was moved or called off gives way to the one that says so."""
     found: dict[Position, bool] = {}
-    for day, fact in sorted(_dated_in(view, period, looks_back))[: MOST_SHOWN + 1]:
+    for day, fact in sorted(_dated_in(view, period, looks_back, routines))[: MOST_SHOWN + 1]:
         later = successor(view, fact)
         if later is None or looks_back and view.fact(later).told.date() > day:
             found.setdefault(fact, False)

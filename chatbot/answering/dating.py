@@ -60,7 +60,7 @@ def dated_by(view: View, span: Span, must_be_a_date: bool) -> Dated | None:
     for each in view.mentions([span.fact])[0]:
         start, end = each.start + shift, each.end + shift
         if start < span.end and span.start < end:
-            around = text[span.start : start], text[end : span.end]
+            around = text[span.start : start], text[end : span.end].rstrip('.,;"”')
             return Dated(each.when, told, text[start:end], *around) if each.when else None
     when = (
         resolve(span.text, told, "past") if must_be_a_date and _NAMES_A_DAY.search(plain(span.text)) else None

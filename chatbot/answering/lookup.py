@@ -16,8 +16,15 @@ from chatbot.story.ranking.retrievers import Query
 from chatbot.story.reader import Reading, best_span, read
 from chatbot.story.view import View
 
-_PLANS_OF_KIND = {"span": ("get", *DATED), "told": DATED, "yes": ("yn",), "no": ("yn",), "maybe": ("yn",)}
-_PLAN_DOUBT = 0.1  # the reader has seen the facts, and may overrule the plan
+_PLANS_OF_KIND = {
+    "span": ("get", *DATED),
+    "told": DATED,
+    "yes": ("yn",),
+    "no": ("yn",),
+    "maybe": ("yn",),
+    "nothing": ("list", "get"),
+}
+_PLAN_DOUBT = 0.02  # the reader has seen the facts, and may overrule the plan
 
 
 @dataclass(frozen=True)
@@ -31,17 +38,19 @@ class Finding:
     words: tuple[str, ...] = ()  # those of the facts that the answer was worked out from
 
 
+def _planned(kind: str, plan: Plan) -> float:
+    """The chance that the plan calls for this kind of answer."""
+    default = ("count",) if kind.isdigit() else (kind,) if kind in GATHERED else ("get",)
+    return plan.chance(*_PLANS_OF_KIND.get(kind, default))
+
+
 def _kinds(reading: Reading, plan: Plan) -> dict[str, float]:
     """The chance of each kind of answer, if there is one, by the reader and the plan together."""
     weights = {
-        kind: chance
-        * (_PLAN_DOUBT + plan.chance(*_PLANS_OF_KIND.get(kind, (kind if kind in GATHERED else "get",))))
+        kind: chance * (_PLAN_DOUBT + _planned(kind, plan))
         for kind, chance in reading.kinds.items()
         if kind != "unknown"
     }
-    weights["nothing"] = reading.kinds["nothing"] * (_PLAN_DOUBT + plan.chance("list", "get"))
-    for digit in filter(str.isdigit, weights):
-        weights[digit] = reading.kinds[digit] * (_PLAN_DOUBT + plan.chance("count"))
     total = sum(weights.values()) + 1e-12
     return {kind: weight / total for kind, weight in weights.items()}
 
@@ -132,6 +141,8 @@ class Lookup:
             "known": log_odds(known),
             "kind": log_odds(of_kind),
             "words": log_odds(of_words),
+            "plan": math.log(_PLAN_DOUBT + _planned(kind, self._query.plan)),
+            "date lacking": self._query.plan.chance(*DATED) * (self._dated is None),
             "first support": log_odds(scores[0]),
             "weakest support": log_odds(min(scores)),
             "runner-up": max(passed_over, default=0.0),

@@ -51,7 +51,10 @@ def phrase(question: str, answer: str | None, used: Sequence[Fact], told: dateti
     if answer is None:
         return UNKNOWN
     worded = answer.capitalize() if answer in _VERDICTS else _in_context(question, answer, used)
-    return f"{worded} (told on {day(told)})" if told else worded
+    is_copied = answer in _VERDICTS or any(
+        answer in fact.text for fact in used
+    )  # otherwise its working says it
+    return f"{worded} (told on {day(told)})" if told and is_copied else worded
 
 
 def date_that_matters(question: str, answer: str | None, used: Sequence[Fact]) -> datetime | None:

@@ -13,7 +13,8 @@ NUMERIC = ("total", "mean", "diff", "max", "min")
 GATHERED = ("list", "count", *NUMERIC)
 DATED = ("when", "since", "age")
 PAIRED = ("between", "first", "last")
-PLANS = ("get", "yn", *GATHERED, *DATED, *PAIRED, "agenda", "told", "about", "arithmetic", "today", "time")
+OF_A_PERIOD = ("agenda", "events", "told")
+PLANS = ("get", "yn", *GATHERED, *DATED, *PAIRED, *OF_A_PERIOD, "about", "arithmetic", "today", "time")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The dates that a fact mentions, fixed for good by the day on which it was told."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,6 +12,7 @@ from chatbot.results import Fact
 from chatbot.segmenter.tagger import Span, Tag, shipped_tagger
 
 _NEARNESS = 1.5
+_YEAR = re.compile(r",? (?:19\d\d|20[0-4]\d)\b(?![.,:]\d)")
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,8 @@ def likelier(past: Period | None, coming: Period | None, today: date, pastness: 
 
 
 def _mention(fact: Fact, span: Span) -> Mention:
+    if year := _YEAR.match(fact.text, span.end):  # the tagger reads every number of four digits alike
+        span = span._replace(end=year.end())
     words, told = fact.text[span.start : span.end], fact.told.date()
     if span.tag == "routine":
         return Mention(span.start, span.end, span.tag, resolve_routine(words))

@@ -20,8 +20,9 @@ from chatbot.segmenter.features import TOKEN, WordFeatures
 # "void" is a date that was moved or called off; "subject" is what a question is about.
 Tag = Literal["past", "coming", "routine", "void", "subject"]
 TAGS: tuple[Tag, ...] = ("past", "coming", "routine", "void", "subject")
-# A word's outputs: whether it begins a span; no tag and each tag; each plan.
-FIRST_PLAN = 2 + len(TAGS)
+# A word's outputs: whether it begins a span; no tag and each tag; whether its text is a reply; each plan.
+REPLY = 2 + len(TAGS)
+FIRST_PLAN = REPLY + 1
 GRAPH, VOCABULARY = "tagger.onnx", "words.txt"
 QUESTION_MARKER = "§ "
 MOST_WORDS = 200
@@ -47,7 +48,7 @@ def _spans(text: str, tokens: Sequence[str], scores: NDArray[np.float32]) -> Ite
         elif stop == len(tokens) or not inside[stop] or scores[stop, 0] > 0:
             words = text[starts[first] : starts[stop]].rstrip(_EDGE_MARKS + " ")
             start = starts[first] + len(words) - len(words.lstrip(_EDGE_MARKS))
-            tags = scores[first:stop, 2:FIRST_PLAN].mean(0)
+            tags = scores[first:stop, 2:REPLY].mean(0)
             yield Span(start, starts[first] + len(words), TAGS[tags.argmax()], float(tags[0] - tags[1]))
             first = stop
 
@@ -69,6 +70,10 @@ class Tagger:
             for place, scores in zip(places, self._scores([tokens[each] for each in places]), strict=True):
                 found[place] = [*_spans(texts[place], tokens[place], scores)]
         return found
+
+    def is_reply(self, text: str) -> bool:
+        """Whether a statement gives a value without saying of what, as "no it's 4417" does."""
+        return bool(self._scores([TOKEN.findall(text)[:MOST_WORDS]])[0, :, REPLY].mean() > 0)
 
     def question(self, text: str) -> tuple[list[Span], NDArray[np.float32]]:
         """Its spans, and the chance of each plan."""

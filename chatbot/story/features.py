@@ -13,13 +13,17 @@ from chatbot.story.tokens import NO_TERM, Tokens
 
 # A token's features are rows of one table: these are the first rows of each group.
 ROLE, MATCH, PLACE, AGE, RECENCY, DISTANCE, LINK, PHRASE, PAIR, COVER = 1, 9, 25, 29, 33, 38, 46, 49, 53, 56
-RANK, PERIOD, DATE = 60, 64, 66
-FEATURE_ROWS, FEATURE_COUNT = 70, 13
+RANK, PERIOD, DATE, REVISED = 60, 64, 66, 70
+FEATURE_ROWS, FEATURE_COUNT = 72, 14
 QUESTION, EARLIER, CANDIDATE, LAST_HOP, OLDER_HOP, READ, READ_QUESTION, LATER_QUESTION = range(8)
 
 
 def rank_feature(chance: float) -> int:
     return RANK + bisect((0.02, 0.1, 0.4), chance)
+
+
+def revised_feature(chance: float) -> int:
+    return REVISED + (chance > 0.6) if chance > 0.15 else 0
 
 
 def period_feature(period: Period | None, fact: Fact, mentions: Sequence[Mention]) -> int:

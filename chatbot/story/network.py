@@ -9,13 +9,13 @@ from chatbot.answering.arithmetic import calculate
 from chatbot.answering.calibration import shipped_calibration
 from chatbot.answering.lookup import Finding, Lookup
 from chatbot.answering.phrasing import counted
-from chatbot.answering.plan import PAIRED, PLANS, Plan, plan_of, when_was
+from chatbot.answering.plan import OF_A_PERIOD, PAIRED, PLANS, Plan, when_was
 from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
 from chatbot.dates.periods import Period
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
 from chatbot.story.encoder import Encoder
-from chatbot.story.follow_ups import earlier_text
+from chatbot.story.follow_ups import query_of
 from chatbot.story.ranking.retrievers import Query
 from chatbot.story.view import View
 
@@ -30,13 +30,13 @@ class StoryNetwork:
 
     def propose(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Proposal:
         view = View(memory)
-        query = Query(question, plan_of(question, view.today), earlier_text(question, earlier))
+        query = query_of(question, earlier, view.today)
         plan, proposal = query.plan, None
         if plan.kind == "arithmetic" and (sum_ := calculate(question)):
             proposal = Proposal("built-in", sum_[0], plan.chance(plan.kind), working=sum_[1])
         elif plan.chance(*PAIRED) > 0.3 and len(plan.subjects) == 2:
             proposal = self._compare(view, query)
-        elif plan.kind in ("agenda", "told") and plan.period:
+        elif plan.kind in OF_A_PERIOD and plan.period:
             proposal = self._of_period(view, query, plan.period)
         elif plan.kind == "about" and plan.subjects:
             proposal = self._about(view, query)
@@ -74,7 +74,7 @@ class StoryNetwork:
         facts = (
             agenda.told_in(view, period)
             if plan.kind == "told"
-            else agenda.in_period(view, period, looks_back)
+            else agenda.in_period(view, period, looks_back, plan.kind != "events")
         )
         if len(facts) < 2:  # what one fact says is better than a count of one
             found = self._find(view, query).proposal
@@ -85,7 +85,7 @@ class StoryNetwork:
                 return found
         return _set_of(
             facts,
-            plan.chance("agenda", "told"),
+            plan.chance(*OF_A_PERIOD),
             f"{'told' if plan.kind == 'told' else 'dated'} {period.text()}",
         )
 

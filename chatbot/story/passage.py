@@ -21,8 +21,10 @@ from chatbot.story.features import (
     date_feature,
     period_feature,
     rank_feature,
+    revised_feature,
 )
 from chatbot.story.ranking.retrievers import Chain, Query
+from chatbot.story.revisions import successors
 from chatbot.story.slots import with_context
 from chatbot.story.tokens import tokenise
 from chatbot.story.view import View
@@ -110,10 +112,13 @@ class Layout:
             adjacent = place > 0 and view.index.preceding(fact, 1) == [order[place - 1]]
             rank = 0 if fact in chained else rank_feature(window[fact])
             period = period_feature(query.plan.period, view.fact(fact), mentions)
+            revised = (
+                revised_feature(max(successors(view, fact).values(), default=0)) if query.plan.gathers else 0
+            )
             shift = len(texts[place]) - len(view.fact(fact).text)
             ids += tokens.ids
             rows += [
-                (*row, rank, period, date_feature(mentions, start - shift, view.today) if end else 0)
+                (*row, rank, period, date_feature(mentions, start - shift, view.today) if end else 0, revised)
                 for row, (start, end) in zip(matches.of_fact(place, adjacent), tokens.offsets, strict=True)
             ]
             owner += [place] * len(tokens.ids)

@@ -79,11 +79,15 @@ def pair_features(view: View, old: Position, later: Sequence[Position]) -> Float
 
 def successors(view: View, fact: Position) -> dict[Position, float]:
     """Later facts, each with the chance that it revises this one; the likeliest first."""
-    if not (later := relatives(view, fact, later=True)):
-        return {}
-    profiles = [*map(view.profile, later)]
-    chances = shipped_scorer("revisions")(pair_features(view, fact, later), [view.profile(fact)], profiles)
-    return {later[at]: float(chances[at]) for at in np.argsort(-chances)}
+    if fact not in view.successors:
+        view.successors[fact] = {}
+        if later := relatives(view, fact, later=True):
+            profiles = [*map(view.profile, later)]
+            chances = shipped_scorer("revisions")(
+                pair_features(view, fact, later), [view.profile(fact)], profiles
+            )
+            view.successors[fact] = {later[at]: float(chances[at]) for at in np.argsort(-chances)}
+    return view.successors[fact]
 
 
 def successor(view: View, fact: Position, least: float = LIKELY) -> Position | None:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from chatbot.text.words import term_of
 POSTINGS = 200
 _MOST_TERMS = 12
 _BATCH = 10_000
+_LONG_AGO = datetime(1000, 1, 1, tzinfo=UTC)
 
 
 class Term(NamedTuple):
@@ -34,6 +35,7 @@ class View:
         self._facts: dict[Position, Fact] = {}
         self._profiles: dict[Position, Profile] = {}
         self._mentions: dict[Position, tuple[Mention, ...]] = {}
+        self.successors: dict[Position, dict[Position, float]] = {}  # kept for `revisions`
         self._holders: dict[int, list[Position]] = {}
 
     @cached_property
@@ -64,8 +66,12 @@ class View:
         return [self._mentions[each] for each in positions]
 
     def age(self, position: Position) -> tuple[datetime, Position]:
-        """Sorts facts from old to new: by date, then in the order told."""
-        return self.fact(position).told, position
+        """Sorts facts from old to new: by date, then in the order told.
+
+        A note that is named for a day yet to come was written at some time unknown, so it overrules nothing.
+        """
+        told = self.fact(position).told
+        return told if told.date() <= self.today else _LONG_AGO, position
 
     def holders(self, term: int) -> list[Position]:
         if term not in self._holders:

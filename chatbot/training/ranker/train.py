@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import UTC
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -51,7 +52,7 @@ def labelled_pools(source: Source, rng: random.Random) -> Iterator[Labelled]:
 def revision_groups(life: Life) -> Iterator[Group]:
     with empty_memory() as db:
         tell(db, as_story(life), 0, len(life.notes))
-        view = View(WordIndex(db))
+        view = View(WordIndex(db, life.notes[-1].told.replace(tzinfo=UTC)))
         revisers = {
             (position_of(old), position_of(new))
             for new, note in enumerate(life.notes)

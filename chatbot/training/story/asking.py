@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
-from chatbot.answering.plan import plan_of
 from chatbot.answering.proposal import Exchange
 from chatbot.memory import derived, facts, migrations
 from chatbot.memory.index import WordIndex
 from chatbot.memory.rows import Position
-from chatbot.story.follow_ups import earlier_text
+from chatbot.story.follow_ups import query_of
 from chatbot.story.ranking.retrievers import Query
 from chatbot.story.slots import derive
 from chatbot.story.view import View
@@ -65,8 +64,7 @@ class Asked:
 
     @cached_property
     def query(self) -> Query:
-        text = self.question.text
-        return Query(text, plan_of(text, self.view.today), earlier_text(text, self.exchanges))
+        return query_of(self.question.text, self.exchanges, self.view.today)
 
     @property
     def hops(self) -> list[list[Position]]:

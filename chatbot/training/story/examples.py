@@ -97,6 +97,15 @@ class ExampleMaker:
             self._first_ranking = asked, in_period(asked.view, asked.query, rank(asked.view, asked.query))
         return self._first_ranking[1]
 
+    def is_easy(self, asked: Asked) -> bool:
+        """Whether the ranker alone is sure of its one support."""
+        supports = asked.supports
+        return (
+            asked.question.kind == "span"
+            and len(supports) == 1
+            and self._ranked(asked, ()).get(supports[0], 0) > 0.7
+        )
+
     def hop(self, asked: Asked, depth: int) -> Example:
         """The hop that follows `depth` right ones. One past the last, it must choose nothing."""
         rng, hops = self._rng, asked.hops

@@ -5,10 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from chatbot.answering.plan import GATHERED
 from chatbot.training.story import noise
 from chatbot.training.story.asking import Asked
 from chatbot.training.story.examples import Example, ExampleMaker
 from chatbot.training.story.sources import Source, Stories
+
+_SKIPPED = 0.7  # of the questions that teach least
 
 
 def drawn(source: Source, rng: random.Random) -> Iterator[Asked]:
@@ -54,12 +57,18 @@ class Mixture:
         rng = self._rng
         while True:
             for asked in drawn(source, rng):
-                topic = asked.topic
+                topic, plan = asked.topic, asked.question.plan
+                if (
+                    plan == "about" or plan == "get" and self._maker.is_easy(asked)
+                ) and rng.random() < _SKIPPED:
+                    continue
                 if rng.random() < source.hop_share and self._needs(f"{topic}/hop"):
                     depth = len(asked.hops)
                     ends_in_nothing = asked.question.kind == "unknown" or rng.random() < 0.1
                     yield from (self._maker.hop(asked, each) for each in range(depth + ends_in_nothing))
                 if self._needs(f"{topic}/read"):
-                    yield from self._maker.readings(asked)
+                    # The reader's pass is cheap, and these kinds are new to it.
+                    for _ in range(2 if plan in (*GATHERED, "yn") else 1):
+                        yield from self._maker.readings(asked)
                 if rng.random() < source.refusal_share:
                     yield from self._maker.refusal(asked)

@@ -20,6 +20,19 @@ from chatbot.training.tagger.wordings import date_words, number_words
 
 _TAGS = {"<": "past", ">": "coming", "*": "routine", "~": "void"}
 EITHER_TENSE = "past coming"
+_OPENERS = (
+    "no ",
+    "no, ",
+    "actually ",
+    "oh ",
+    "sorry, ",
+    "it's ",
+    "its ",
+    "that's ",
+    "not ",
+    "oops ",
+    "make ",
+)
 _PERIOD_OR_SUBJECT = re.compile(r"(\[[<>]?|<)([^][<>]+)[]>]")
 _LEADING_WORD = re.compile(
     r"(?:on|in(?! (?:a|\w+) (?:day|week|month|year|fortnight))|at|for|from) ", re.IGNORECASE
@@ -46,6 +59,7 @@ class Example:
 
     pieces: tuple[tuple[str, str | None], ...]
     plans: tuple[str, ...] = ()  # those that a question may have; none for a fact
+    is_reply: bool | None = False
 
     @property
     def text(self) -> str:
@@ -125,7 +139,13 @@ class Examples:
             for each in written_conversations(folder, False)
         ]
         self._pools = {
-            "facts": [_of_fact(note.text, note.dates) for life in lives for note in life.notes],
+            "facts": [
+                replace(
+                    _of_fact(note.text, note.dates), is_reply=None if place - 1 in note.replaces else False
+                )
+                for life in lives
+                for place, note in enumerate(life.notes)
+            ],
             "dated lines": [_of_fact(*unmarked(line, DATE_MARK)) for line in _lines("facts-*.txt")],
             "question lines": [*map(_of_line, _lines("questions-*.txt"))],
             "questions": [_of_query(query) for life in lives for query in life.queries],
@@ -145,15 +165,21 @@ class Examples:
         }
         self._pools["dated"] = [each for each in self._pools["facts"] if len(each.pieces) > 1]
         self._subjects = _subjects(lives)
+        self._values = [
+            each.answer[0]
+            for life in lives
+            for each in life.queries
+            if each.plan in ("get", "when") and each.answer
+        ]
+        self._replies = _lines("replies.txt")
         self._templates = _lines("templates.txt")
 
     def __iter__(self) -> Iterator[Example]:
         rng = self._rng
         while True:
             (source,) = rng.choices(list(self._shares), list(self._shares.values()))
-            example = (
-                self._filled() if source == "templates" else self._varied(rng.choice(self._pools[source]))
-            )
+            make = {"templates": self._filled, "replies": self._reply}.get(source)
+            example = make() if make else self._varied(rng.choice(self._pools[source]))
             yield self._retyped(example)
 
     def _varied(self, example: Example) -> Example:
@@ -181,11 +207,21 @@ class Examples:
             elif part.startswith("["):
                 pieces.append((part[1:-1].replace("_", " "), "coming"))
             elif part.startswith("<"):
-                pieces.append((rng.choice(self._subjects[part.upper()]), "" if part == "<e>" else "subject"))
+                pieces.append((rng.choice(self._subjects[part.upper()]), "" if part.islower() else "subject"))
             else:
                 pieces.append((re.sub("N", lambda _: number_words(rng), part.replace("_", " ")), ""))
         opener = rng.choice(("",) * 12 + ("so ", "ok ", "hey ", "and ", "quick one, ", "okay so "))
         return Example(((opener, ""), *pieces, (rng.choice(("?", "?", "", ".")), "")), (plan,))
+
+    def _reply(self) -> Example:
+        """Or a whole fact that only opens like one."""
+        rng = self._rng
+        if rng.random() < 0.4:
+            fact = rng.choice(self._pools["facts"])
+            return replace(fact, pieces=((rng.choice(_OPENERS), ""), *fact.pieces))
+        words = (rng.choice(word.split("/")).replace("_", " ") for word in rng.choice(self._replies).split())
+        text = re.sub(r"\b[XY]\b", lambda _: rng.choice(self._values), " ".join(words))
+        return Example(((text, None if _MAY_BE_DATED.search(plain(text)) else ""),), is_reply=True)
 
     def _retyped(self, example: Example) -> Example:
         texts = [text for text, _ in example.pieces]

@@ -14,7 +14,7 @@ from torch.nn import functional
 
 from chatbot.answering.plan import PLANS
 from chatbot.segmenter.features import TOKEN, WordFeatures
-from chatbot.segmenter.tagger import FIRST_PLAN, GRAPH, QUESTION_MARKER, TAGS, VOCABULARY
+from chatbot.segmenter.tagger import FIRST_PLAN, GRAPH, QUESTION_MARKER, REPLY, TAGS, VOCABULARY
 from chatbot.training.progress import resumed_steps
 from chatbot.training.recipes import load_recipe
 from chatbot.training.tagger.examples import Example, Examples
@@ -25,12 +25,13 @@ _ALLOWED = {None: 2 ** (1 + len(TAGS)) - 1, "": 1}
 
 
 class Batch(NamedTuple):
-    """Texts of one length. A set of right labels is a bit mask; `begins` is -1 where it is not learned."""
+    """Texts of one length. A set of right labels is a bit mask; any other is -1 where it is not learned."""
 
     features: Tensor  # (words, texts, columns)
     begins: Tensor  # (words, texts)
     tags: Tensor  # (words, texts)
     plans: Tensor  # (texts,)
+    replies: Tensor  # (texts,)
 
 
 def _word_labels(example: Example) -> Iterator[tuple[int, int]]:
@@ -54,11 +55,14 @@ def _batches(examples: Iterable[Example], features: WordFeatures) -> Iterator[Ba
             continue
         labels = np.array([(-1, 1)] * asks + [*_word_labels(example)])[:_LONGEST]
         plans = sum(1 << PLANS.index(plan) for plan in set(example.plans)) or 2 ** len(PLANS) - 1
-        waiting[len(tokens)].append((np.concatenate([features(tokens), labels], axis=1), plans))
+        reply = -1 if asks or example.is_reply is None else int(example.is_reply)
+        waiting[len(tokens)].append((np.concatenate([features(tokens), labels], axis=1), plans, reply))
         if len(waiting[len(tokens)]) * len(tokens) >= _BATCH_WORDS:
-            rows, masks = zip(*waiting.pop(len(tokens)), strict=True)
+            rows, masks, replies = zip(*waiting.pop(len(tokens)), strict=True)
             table = torch.from_numpy(np.stack(rows, axis=1))
-            yield Batch(table[..., :-2], table[..., -2], table[..., -1], torch.tensor(masks))
+            yield Batch(
+                table[..., :-2], table[..., -2], table[..., -1], torch.tensor(masks), torch.tensor(replies)
+            )
 
 
 def _set_loss(logits: Tensor, allowed: Tensor) -> Tensor:
@@ -67,24 +71,30 @@ def _set_loss(logits: Tensor, allowed: Tensor) -> Tensor:
     return (logits.logsumexp(-1) - logits.masked_fill(barred, -1e4).logsumexp(-1)).sum()
 
 
+def _binary_loss(logits: Tensor, labels: Tensor) -> Tensor:
+    return functional.binary_cross_entropy_with_logits(
+        logits, (labels == 1).float(), (labels >= 0).float(), reduction="sum"
+    )
+
+
 def _loss(model: WordModel, batches: list[Batch]) -> Tensor:
     words = model.embed(with_unknown_words(torch.cat([batch.features.flatten(0, 1) for batch in batches])))
     parts = torch.split(functional.dropout(words, 0.25), [batch.tags.numel() for batch in batches])
     total = torch.zeros(())
     for part, batch in zip(parts, batches, strict=True):
         logits = model.tagger(part.view(*batch.tags.shape, -1))
-        total = total + _set_loss(logits[..., 1:FIRST_PLAN], batch.tags)
+        total = total + _set_loss(logits[..., 1:REPLY], batch.tags)
         total = total + 2 * _set_loss(logits[..., FIRST_PLAN:].mean(0), batch.plans)
-        total = total + functional.binary_cross_entropy_with_logits(
-            logits[..., 0], (batch.begins == 1).float(), (batch.begins >= 0).float(), reduction="sum"
+        total = (
+            total
+            + _binary_loss(logits[..., 0], batch.begins)
+            + _binary_loss(logits[..., REPLY].mean(0), batch.replies)
         )
     return total / (_BATCH_WORDS * _BATCHES_PER_STEP)
 
 
 def _finish(logits: Tensor) -> Tensor:
-    return torch.cat(
-        [logits[..., :1], logits[..., 1:FIRST_PLAN].log_softmax(-1), logits[..., FIRST_PLAN:]], -1
-    )
+    return torch.cat([logits[..., :1], logits[..., 1:REPLY].log_softmax(-1), logits[..., REPLY:]], -1)
 
 
 def train_tagger(out: Path, **changes: Any) -> None:
