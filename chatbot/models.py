@@ -93,6 +93,11 @@ class Models:
 
         return derive(facts)
 
+    def is_reply(self, statement: str) -> bool:
+        from chatbot.segmenter.tagger import shipped_tagger
+
+        return shipped_tagger().is_reply(statement)
+
     def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange]) -> Verdict:
         with self._answerer_lock:
             return self.answerer().answer(question, memory, earlier)

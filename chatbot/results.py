@@ -16,7 +16,7 @@ Action = Literal["tell", "import", "sync", "edit", "split", "join"]
 Progress = Callable[[int, int], None]
 # A fact's state, if it has one, is the last part of its context.
 TO_DO, DONE, STRUCK_OUT = "to do", "done", "struck out"
-_NEAREST = 3
+_NEAREST, _NEAR = 3, 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,9 +63,21 @@ class Answer:
 
     @property
     def nearest(self) -> tuple[Support, ...]:
-        """The best few facts of each memory's first hop: what to show beside "I don't know"."""
-        first_hops = (proposal.hops[0] for proposal in self.proposals if proposal.hops)
-        return tuple(fact for hop in first_hops for fact in hop.candidates[:_NEAREST])
+        """The few facts that came nearest, if any did: what to show beside "I don't know"."""
+        from chatbot.text.words import terms_of
+
+        asked = terms_of(self.question)
+
+        def nearness(fact: Support) -> float:
+            shared = asked & terms_of(" ".join((*fact.context, fact.text))) if fact.source == "story" else ()
+            return fact.score + len(shared) / max(len(asked), 1)
+
+        weighed = (
+            fact for proposal in self.proposals for hop in proposal.hops[:1] for fact in hop.candidates
+        )
+        return tuple(
+            fact for fact in sorted(weighed, key=nearness, reverse=True)[:_NEAREST] if nearness(fact) >= _NEAR
+        )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from sqlite3 import Connection
 from typing import TYPE_CHECKING
@@ -45,7 +45,7 @@ def receive(
     The networks run between write transactions, so a question holds up no writer. If one fails, what the
     message has stored by then is taken back.
     """
-    turn = _Turn(database, message)
+    turn = _Turn(database, _as_reply(database, models, message))
     if any(segment.kind == "question" for segment in message.segments):
         models.answerer()
     try:
@@ -61,6 +61,17 @@ def receive(
         turn.take_back()
         raise
     return turn.reply(), turn.act
+
+
+def _as_reply(database: Database, models: Models, message: Message) -> Message:
+    """Said just after an answer, "no it's 4417" takes the question as its context."""
+    if message.context or [segment.kind for segment in message.segments] != ["statement"]:
+        return message
+    with database.read() as db:
+        asked = transcript.exchanges(db, 1)
+    if asked and models.is_reply(message.segments[0].text):
+        return replace(message, context=(asked[0].question,))
+    return message
 
 
 def answer(database: Database, models: Models, question: str, now: datetime) -> Answer:

@@ -48,16 +48,17 @@ class Passage:
     offsets: Sequence[tuple[int, int]]
     facts: Sequence[Position]
     texts: Sequence[str]
+    in_context: NDArray[np.bool_]  # (tokens,)
 
     def membership(self) -> NDArray[np.bool_]:
         """(facts, tokens)"""
         return np.equal(self.owner[None, :], np.arange(len(self.facts))[:, None])
 
     def runs(self) -> NDArray[np.int64]:
-        """(tokens,) Numbers the unbroken stretches of text: each fact, or each part shown of a long one."""
+        """(tokens,) Numbers the unbroken stretches of text: each context, fact, or part shown of a long one."""
         starts, ends = np.array(self.offsets).T
         breaks = (self.owner[1:] != self.owner[:-1]) | (starts[1:] > ends[:-1] + 1)
-        return np.cumsum([False, *breaks])
+        return np.cumsum([False, *(breaks | np.diff(self.in_context))])
 
     def edges(self) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
         """The tokens at which an answer may start, and those at which it may end: never inside a word."""
@@ -105,6 +106,7 @@ class Layout:
                 rows += [(ROLE + part_role, *matches.of_question(term)) for term in part.terms]
         ids, rows = [*ids, CLOSE, CLOSE], [*rows, blank, blank]
         owner, offsets = [-1] * len(ids), [(0, 0)] * len(ids)
+        in_context = [False] * len(ids)
         chained = set(order) if chain is None else {fact for hop in chain for fact in hop}
         for place, (fact, tokens, mentions) in enumerate(
             zip(order, shown, view.mentions(order), strict=True)
@@ -123,6 +125,7 @@ class Layout:
             ]
             owner += [place] * len(tokens.ids)
             offsets += tokens.offsets
+            in_context += [0 < end < shift for _, end in tokens.offsets]
         return Passage(
             np.array([*ids, CLOSE], np.int64),
             np.array([*rows, blank], np.int64),
@@ -130,4 +133,5 @@ class Layout:
             [*offsets, (0, 0)],
             order,
             texts,
+            np.array([*in_context, False]),
         )
