@@ -8,12 +8,13 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 from sqlite3 import Connection
 from typing import TYPE_CHECKING, Self
 
 from chatbot.answering import messages
+from chatbot.answering.proposal import Support
 from chatbot.errors import ChatbotError
 from chatbot.locations import user_home, user_path
 from chatbot.memory import (
@@ -29,10 +30,22 @@ from chatbot.memory import (
 )
 from chatbot.memory.clock import Clock, system_clock, with_zone
 from chatbot.memory.database import Database
+from chatbot.memory.index import WordIndex
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
 from chatbot.memory.undoing import Act, Reversal
 from chatbot.models import Answerer, Cutter, Models
-from chatbot.results import Answer, Fact, Imported, ImportedPath, Mentions, Progress, Reply, Undone
+from chatbot.results import (
+    Answer,
+    Fact,
+    Imported,
+    ImportedPath,
+    Mentions,
+    Precedent,
+    Progress,
+    Reply,
+    Request,
+    Undone,
+)
 from chatbot.sources import listing
 from chatbot.text.cleaning import MOST_MESSAGE_CHARACTERS, as_fact, check_encoding, check_length
 
@@ -40,10 +53,11 @@ if TYPE_CHECKING:
     from chatbot.knowledge.downloads import KnownSource
     from chatbot.knowledge.library import Added, Library, PackInfo
     from chatbot.segmenter.network import Segment
-    from chatbot.sources.importing import Request
+    from chatbot.sources.importing import Request as ImportRequest
 
 PathLike = str | os.PathLike[str]
 _DERIVED_BATCH = 4096
+_MOST_COMPARED = 5
 
 
 def _no_progress(done: int, total: int) -> None:
@@ -98,27 +112,68 @@ class Chat:
     def tell(self, message: str, *, told: datetime | None = None, speaker: str | None = None) -> Reply:
         """Stores the message's statements and answers its questions, each from the facts before it.
 
-        `told` is when it was said, by default now. `speaker` is who said it, by default the user.
+        `told` is when it was said, by default now. `speaker` is who said it, by default the user;
+        only the user makes requests, and those wait for `accept`.
         """
         at, context = with_zone(told or self.now()), facts.speaker_context(speaker)
-        return self._receive(messages.Message(message, self._segments(message), at, context))
+        segments = self._segments(message)
+        if context:
+            segments = [
+                messages.as_statement(each) if each.kind in ("request", "doubtful") else each
+                for each in segments
+            ]
+        return self._receive(messages.Message(message, segments, at, context))
+
+    def remember(self, text: str, *, told: datetime | None = None, speaker: str | None = None) -> list[Fact]:
+        """Stores every segment of the text as a fact, even one that reads as a question or a request."""
+        segments = [*map(messages.as_statement, self._segments(text))]
+        at, context = with_zone(told or self.now()), facts.speaker_context(speaker)
+        return list(self._receive(messages.Message(text, segments, at, context, may_reply=False)).stored)
 
     def send_question(self, message: str) -> Reply:
         """Like `tell`, but the last segment is a question however it is worded."""
         *before, last = self._segments(message)
-        return self._receive(messages.Message(message, [*before, replace(last, kind="question")], self.now()))
+        asked = last if last.action == "help" else replace(last, kind="question", action=None)
+        return self._receive(messages.Message(message, [*before, asked], self.now()))
 
-    def ask(self, question: str, *, record: bool = True) -> Answer:
+    def ask(self, question: str, *, record: bool = True, earlier: Sequence[Answer] | None = None) -> Answer:
         """The last answer of `send_question`.
 
-        Without `record`, the whole text is the question, and nothing of it is stored or kept.
+        Without `record`, the whole text is the question, and nothing of it is stored or kept. A follow-up
+        then refers to the `earlier` answers, if they are given, rather than to the transcript.
         """
         if record:
             return self.send_question(question).answers[-1]
         asked = as_fact(question)
+        if (last := self._segments(asked)[-1]).action == "help":
+            from chatbot.answering.help import help_answer
+
+            return help_answer(asked, last.subject, self._database.path)
         self._models.answerer()
         self._derive()
-        return messages.answer(self._database, self._models, asked, self.now())
+        return messages.answer(self._database, self._models, asked, self.now(), earlier)
+
+    def accept(self, request: Request, answer: str | None = None) -> list[Fact]:
+        """Does what a request offers, and returns the facts that it erased, took back or stored.
+
+        "That's wrong" needs the right `answer`: one of the request's `choices`, or any other.
+        """
+        if request.question:
+            from chatbot.answering.corrected import correction_text
+
+            return [self.store(correction_text(request.question, as_fact(answer or "")))]
+        if request.change:
+            act = next((each for each in self._done if each.change_id == request.change), Act(request.change))
+            return list(self._undo(lambda _: act).removed)
+        if not request.facts:
+            raise ChatbotError(request.prompt)
+        if request.note:
+            return [self.store(request.note)]
+        with self._erasing() as db:
+            for fact in request.facts:
+                if facts.get(db, fact.id).text != fact.text:
+                    raise ChatbotError(f"fact {fact.id} has changed since it was shown; ask again")
+            return forgetting.forget(db, [fact.id for fact in request.facts])
 
     def cut(self, text: str) -> list[Segment]:
         """How `tell` would cut the text, with offsets into it. Stores nothing and waits for no answer."""
@@ -147,6 +202,37 @@ class Chat:
         """
         with self._database.read() as db:
             return facts.find(db, words, limit, before, after)
+
+    def search(
+        self, text: str, limit: int = 10, *, since: date | None = None, until: date | None = None
+    ) -> list[Support]:
+        """The facts nearest in words and meaning, best first, of those told from `since` to `until`."""
+        from chatbot.story.search import search
+
+        if not text.strip():
+            raise ChatbotError("name the words to search for")
+        if limit < 1:
+            raise ChatbotError("the limit must be at least 1")
+        wanted = as_fact(text)
+        with self._indexed() as memory:
+            return search(memory, wanted, limit, since, until)
+
+    def agenda(self, first: date, last: date | None = None) -> list[Support]:
+        """What is on that day, or from the `first` day to the `last`, as things now stand."""
+        from chatbot.answering.agenda import agenda
+        from chatbot.dates.periods import Period
+
+        with self._indexed() as memory:
+            return agenda(memory, Period(first, last or first))
+
+    def precedents(self, new: Sequence[Fact]) -> list[Precedent]:
+        """The earlier facts that these repeat or replace. Of more than five, such as a paste, none."""
+        if not 0 < len(new) <= _MOST_COMPARED:
+            return []
+        from chatbot.answering.precedents import precedents_of
+
+        with self._indexed() as memory:
+            return [each for fact in new for each in precedents_of(memory, fact)]
 
     def each_fact(self, words: str = "") -> Iterator[Fact]:
         """Like `facts`, without holding them all at once."""
@@ -231,10 +317,13 @@ class Chat:
         With `own`, it takes back the latest thing that this chat did, even a message that stored nothing,
         and leaves alone what other chats and `follow` have done since.
         """
+        if own and not self._done:
+            raise ChatbotError("this chat has done nothing that can be undone")
+        return self._undo(lambda db: self._done.pop() if own else Act(changes.latest_id(db)))
+
+    def _undo(self, choose: Callable[[Connection], Act]) -> Undone:
         with self._keeping_tables_in_step() as db:
-            if own and not self._done:
-                raise ChatbotError("this chat has done nothing that can be undone")
-            act = self._done.pop() if own else Act(changes.latest_id(db))
+            act = choose(db)
             reversal = undoing.undo(db, act)
         self._done[:] = [
             each for each in self._done if each.change_id is None or each.change_id != act.change_id
@@ -269,10 +358,10 @@ class Chat:
         called with the bytes done and their total; an exception from it cancels the import. `confirm` is
         shown the facts that were never kept in step and that the notes lack; without its yes they stay.
         """
-        from chatbot.sources.importing import Request
+        from chatbot.sources.importing import Request as ImportRequest
 
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return self._import(Request([*map(user_path, given)], self.now(), progress, encoding, confirm))
+        return self._import(ImportRequest([*map(user_path, given)], self.now(), progress, encoding, confirm))
 
     def sources(self) -> list[ImportedPath]:
         with self._database.read() as db:
@@ -280,9 +369,9 @@ class Chat:
 
     def sync_sources(self, progress: Progress = _no_progress) -> Imported:
         """Reads every source again. One that is missing or unreadable is named, and keeps its facts."""
-        from chatbot.sources.importing import Request
+        from chatbot.sources.importing import Request as ImportRequest
 
-        return self._import(Request(None, self.now(), progress))
+        return self._import(ImportRequest(None, self.now(), progress))
 
     def remove_source(self, path: PathLike) -> list[Fact]:
         """Erases a source's facts for good, or its table. The files are not touched."""
@@ -296,14 +385,14 @@ class Chat:
         It yields each sync that changed something or met a new problem. It keeps up with `switch`.
         """
         from chatbot.sources import following
-        from chatbot.sources.importing import Request
+        from chatbot.sources.importing import Request as ImportRequest
 
         def roots() -> list[Path]:
             with self._database.read() as db:
                 return [source.path for source in origins.sources(db)]
 
         def sync() -> Imported:
-            return self._import(Request(None, self.now(), following.until(stop), automatic=True))
+            return self._import(ImportRequest(None, self.now(), following.until(stop), automatic=True))
 
         return following.follow(roots, sync, stop)
 
@@ -418,10 +507,23 @@ class Chat:
 
     def _receive(self, message: messages.Message) -> Reply:
         reply, act = messages.receive(self._database, self._models, message, self._derive)
-        self._did(act)
-        return reply
+        if reply.stored or reply.unstored:
+            self._did(act)
+        if not message.requests:
+            return reply
+        from chatbot.answering.requests import Offers
 
-    def _import(self, request: Request) -> Imported:
+        own_change = next((each.change_id for each in reversed(self._done) if each.change_id), None)
+        offers = Offers(self._database, self._models, message.at, own_change)
+        return replace(reply, requests=tuple(map(offers.offer, message.requests)))
+
+    @contextmanager
+    def _indexed(self) -> Iterator[WordIndex]:
+        self._derive()
+        with self._database.long_read() as db:
+            yield WordIndex(db, self.now())
+
+    def _import(self, request: ImportRequest) -> Imported:
         from chatbot.sources import importing
 
         imported, change_id = importing.run(self._database, request, self._models.cut, self._library)

@@ -1,7 +1,7 @@
 """Facts, answers and replies as JSON objects, the same for every front and for exports."""
 
 from chatbot.answering.proposal import Support
-from chatbot.results import Answer, Fact, Reply
+from chatbot.results import Answer, Fact, Precedent, Reply, Request
 
 Json = dict[str, object]
 
@@ -31,9 +31,25 @@ def reply_json(reply: Reply, explain: bool = True) -> Json:
     return {
         "stored": [fact_json(fact) for fact in reply.stored],
         "answers": [answer_json(answer, explain) for answer in reply.answers],
+        "requests": [_request_json(request) for request in reply.requests],
+        "reminders": list(reply.reminders),
         "small_talk": [line.text for line in reply.unstored if line.kind == "small talk"],
         "remark": reply.remark,
     }
+
+
+def _request_json(request: Request) -> Json:
+    return {
+        "action": request.action,
+        "text": request.text,
+        "prompt": request.prompt,
+        "facts": [fact_json(fact) for fact in request.facts],
+        "choices": list(request.choices),
+    }
+
+
+def precedent_json(precedent: Precedent) -> Json:
+    return {"id": precedent.fact.id, "relation": precedent.relation, "earlier": fact_json(precedent.earlier)}
 
 
 def answer_json(answer: Answer, explain: bool = True) -> Json:
@@ -45,6 +61,7 @@ def answer_json(answer: Answer, explain: bool = True) -> Json:
         "confidence": round(answer.confidence, 4),
         "told": answer.told and answer.told.isoformat(),
         "working": answer.working,
+        "doubtful": answer.doubtful,
         "supports": [support_json(support) for support in answer.supports],
         "nearest": [support_json(fact) for fact in answer.nearest] if answer.answer is None else [],
     }

@@ -55,6 +55,13 @@ class Answer:
     """When the fact was told, if the answer depends on that."""
     working: str | None = None
     """How the answer was worked out, where it was not simply copied: "£18 + £55"."""
+    doubtful: bool = False
+    """The line may have been a note, so it was stored as well."""
+
+    @property
+    def is_shown(self) -> bool:
+        """It is no failure to have no answer to what may be a note."""
+        return self.answer is not None or not self.doubtful
 
     @property
     def supports(self) -> tuple[Support, ...]:
@@ -90,6 +97,37 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Request:
+    """Something that was asked for in words. Nothing is done until it is passed to `Chat.accept`."""
+
+    action: Literal["forget", "undo", "wrong", "done", "clear"]
+    text: str
+    prompt: str
+    """What to ask the user or, if there is no offer, why not."""
+    facts: tuple[Fact, ...] = ()
+    """Those to erase, take back or mark as done; or those that a wrong answer rested on."""
+    question: str | None = None
+    """The question whose answer was wrong."""
+    choices: tuple[str, ...] = ()
+    """The runners-up to that answer."""
+    note: str | None = None
+    """The fact that would mark something as done."""
+    change: int | None = None
+    """Identifies the change to take back, so that a later one is never undone in its place."""
+
+    @property
+    def is_offer(self) -> bool:
+        return bool(self.facts or self.question or self.change)
+
+
+@dataclass(frozen=True)
+class Precedent:
+    fact: Fact
+    earlier: Fact
+    relation: Literal["repeats", "replaces"]
+
+
+@dataclass(frozen=True)
 class Reply:
     """One message and all that came of it. Later replies have higher ids."""
 
@@ -101,6 +139,10 @@ class Reply:
     unstored: tuple[Line, ...]
     remark: str | None
     """The reply to small talk, if the message held any."""
+    requests: tuple[Request, ...] = ()
+    """Like commands, they are not kept in the transcript."""
+    reminders: tuple[str, ...] = ()
+    """For each "remind me to…", which is stored: when it will show."""
 
 
 @dataclass(frozen=True)

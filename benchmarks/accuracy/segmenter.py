@@ -44,7 +44,7 @@ def _f1(cut: Cutter, paragraphs: list[list[str]]) -> str:
 
 def sentence_ends(segmenter: Segmenter, data: Path, split: str) -> None:
     cutters: dict[str, Cutter] = {
-        "segmenter": lambda text: [each.text for each in segmenter.segments(text)],
+        "segmenter": lambda text: [each.text for each in segmenter.cut(text)],
         "pySBD": pysbd.Segmenter(language="en", clean=False).segment,
     }
     punctuated = web_paragraphs(data, split)
@@ -75,7 +75,7 @@ def labels(segmenter: Segmenter, data: Path, split: str) -> None:
         for name, texts in knowledge_questions(data, "test", "test").items():
             sets.append((f"questions, {name}", "question", Random(0).sample(texts, 2000)))
     for name, kind, texts in sets:
-        found = [segmenter.segments(text) for text in texts]
+        found = [segmenter.cut(text) for text in texts]
         right = [
             each for each in found if all(map(_is_stored if kind == "statement" else _is_answered, each))
         ]
@@ -92,7 +92,7 @@ def requests(segmenter: Segmenter) -> None:
     right: Counter[str] = Counter()
     total: Counter[str] = Counter()
     for label, text in (line.split(" ", 1) for line in lines if line and not line.startswith("#")):
-        segments = segmenter.segments(text)
+        segments = segmenter.cut(text)
         actions = {each.action for each in segments if each.action}
         if label in ("statement", "question"):
             group, good = f"{label}s not taken for requests", not actions
@@ -108,13 +108,13 @@ def long_text(segmenter: Segmenter, data: Path) -> None:
     novels = map(text_of, sorted(data.glob("gutenberg/*.txt.gz")))
     text = " ".join(" ".join(novels).split())
     began = time.process_time()
-    segments = segmenter.segments(text)
+    segments = segmenter.cut(text)
     seconds, words = time.process_time() - began, len(text.split())
     kinds = dict(Counter(each.kind for each in segments))
     print(f"novels: {words} words, {words / seconds:.0f} a second of processor time, {kinds}")
     part = text[:1_000_000]
     tracemalloc.start()
-    segments = segmenter.segments(part)
+    segments = segmenter.cut(part)
     held, peak = tracemalloc.get_traced_memory()
     print(f"a million characters: {held / 1e6:.1f} MB held after, {peak / 1e6:.1f} MB at the peak, in Python")
 

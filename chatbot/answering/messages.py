@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -10,7 +10,7 @@ from sqlite3 import Connection
 from typing import TYPE_CHECKING
 
 from chatbot.answering import phrasing
-from chatbot.answering.proposal import Hop
+from chatbot.answering.proposal import Exchange, Hop
 from chatbot.errors import ChatbotError
 from chatbot.memory import changes, facts, transcript, undoing
 from chatbot.memory.database import Database
@@ -25,7 +25,7 @@ from chatbot.text.cleaning import as_fact, printable
 if TYPE_CHECKING:
     from chatbot.segmenter.network import Segment
 
-_FOLLOW_UP_REACH = 3
+FOLLOW_UP_REACH = 3
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,29 @@ class Message:
     at: datetime
     """When it was said. Its facts have this date, and its questions are asked then."""
     context: tuple[str, ...] = ()
+    may_reply: bool = True
+    """Whether it belongs to the conversation, and so may reply to its latest answer."""
+
+    @property
+    def requests(self) -> list[Segment]:
+        """Those that wait for a yes."""
+        return [each for each in self.segments if each.action not in (None, "help", "remind")]
+
+    def steps(self) -> Iterator[Segment]:
+        """The segments that go into the memory. A doubtful one is asked first, and then told."""
+        for each in self.segments:
+            if each.action in (None, "help", "remind"):
+                yield each
+            if each.kind == "doubtful":
+                yield replace(each, kind="statement")
+
+
+def as_statement(segment: Segment) -> Segment:
+    return replace(segment, kind="statement", action=None, subject="")
+
+
+def _is_told(segment: Segment) -> bool:
+    return segment.kind == "statement" or segment.action == "remind"
 
 
 def receive(
@@ -45,16 +68,21 @@ def receive(
     The networks run between write transactions, so a question holds up no writer. If one fails, what the
     message has stored by then is taken back.
     """
-    turn = _Turn(database, _as_reply(database, models, message))
-    if any(segment.kind == "question" for segment in message.segments):
+    turn = _Turn(database, _as_reply(database, models, message) if message.may_reply else message)
+    if any(segment.kind in ("question", "doubtful") for segment in turn.steps):
         models.answerer()
     try:
-        for number, segment in enumerate(message.segments):
-            if segment.kind == "question":
+        for number, segment in enumerate(turn.steps):
+            if segment.action == "help":
+                from chatbot.answering.help import help_answer
+
+                turn.answers[number] = help_answer(turn.texts[number], segment.subject, database.path)
+            elif segment.kind in ("question", "doubtful"):
                 turn.write(number)
                 derive()
-                turn.answers[number] = answer(database, models, turn.texts[number], message.at)
-        turn.write(len(message.segments))
+                found = answer(database, models, turn.texts[number], message.at)
+                turn.answers[number] = replace(found, doubtful=segment.kind == "doubtful")
+        turn.write(len(turn.steps))
         with suppress(ChatbotError):  # It is tried again, and reported, before the next answer.
             derive()
     except BaseException:
@@ -74,10 +102,21 @@ def _as_reply(database: Database, models: Models, message: Message) -> Message:
     return message
 
 
-def answer(database: Database, models: Models, question: str, now: datetime) -> Answer:
-    """Only reads the memory."""
+def answer(
+    database: Database, models: Models, question: str, now: datetime, earlier: Sequence[Answer] | None = None
+) -> Answer:
+    """Only reads the memory. `earlier` stands in for the transcript's latest answers."""
+    from chatbot.answering.corrected import with_correction
+
     with database.long_read() as db:
-        verdict = models.answer(question, WordIndex(db, now), transcript.exchanges(db, _FOLLOW_UP_REACH))
+        if earlier is None:
+            exchanges = transcript.exchanges(db, FOLLOW_UP_REACH)
+        else:
+            exchanges = [Exchange(each.question, each.answer) for each in earlier[-FOLLOW_UP_REACH:]]
+        memory = WordIndex(db, now)
+        verdict = with_correction(
+            models.answer(question, memory, exchanges), question, memory, bool(exchanges)
+        )
         winner = verdict.winner
         hops: tuple[Hop, ...] = winner.hops if winner else ()
         used = [facts.get(db, fact.id) for hop in hops for fact in hop.chosen if fact.source == "story"]
@@ -102,7 +141,8 @@ class _Turn:
 
     def __init__(self, database: Database, message: Message) -> None:
         self._database, self._message = database, message
-        self.texts = [as_fact(segment.text) for segment in message.segments]
+        self.steps = list(message.steps())
+        self.texts = [as_fact(segment.text) for segment in self.steps]
         self.answers: dict[int, Answer] = {}
         self._positions: Sequence[Position] = ()
         self._written = 0
@@ -112,10 +152,10 @@ class _Turn:
 
     def write(self, stop: int) -> None:
         """Writes the segments before `stop` that are not yet written."""
-        if stop == self._written:
+        if stop == self._written and (self._positions or self.steps):
             return
         with self._database.write() as db:
-            positions = self._positions or facts.take_positions(db, len(self.texts))
+            positions = self._positions or facts.take_positions(db, len(self.texts) or 1)
             stored, lines = self._write_segments(db, positions, range(self._written, stop))
             transcript.add_turn(db, positions, self._message.at)
             change = changes.extend(db, self._change, stored[0].id, stored[-1].id) if stored else self._change
@@ -128,11 +168,13 @@ class _Turn:
     ) -> tuple[list[Fact], list[Line]]:
         message, new, lines = self._message, {}, []
         for number in numbers:
-            if message.segments[number].kind == "statement":
-                new[positions[number]] = NewFact(self.texts[number], message.at, message.context)
-            else:
-                said = self.texts[number]
-                lines.append(transcript.add_line(db, positions[number], said, self.answers.get(number)))
+            said, answer = self.texts[number], self.answers.get(number)
+            if _is_told(self.steps[number]):
+                new[positions[number]] = NewFact(said, message.at, message.context)
+            elif not (answer and answer.doubtful):
+                lines.append(transcript.add_line(db, positions[number], said, answer))
+            elif answer.is_shown:
+                transcript.add_line(db, positions[number], said, answer)
         return facts.insert(db, list(new), list(new.values())), lines
 
     @property
@@ -147,6 +189,18 @@ class _Turn:
     def reply(self) -> Reply:
         said, lines = printable(self._message.text).strip(), tuple(self._lines)
         stored, answers = tuple(self._stored), tuple(self.answers.values())
-        return Reply(
-            self._positions[0], self._message.at, said, stored, answers, lines, phrasing.remark(lines)
-        )
+        told = zip(filter(_is_told, self.steps), stored, strict=True)
+        reminders = tuple(_reminder(fact) for segment, fact in told if segment.action)
+        at, remark = self._message.at, phrasing.remark(lines)
+        return Reply(self._positions[0], at, said, stored, answers, lines, remark, reminders=reminders)
+
+
+def _reminder(fact: Fact) -> str:
+    from chatbot.dates.mentions import mentions_of
+    from chatbot.dates.periods import Period
+
+    for each in mentions_of([fact])[0]:
+        if each.when and each.tag != "void":
+            days = each.when.text(True) if isinstance(each.when, Period) else fact.text[each.start : each.end]
+            return f"It will show in the agenda for {days}. No alarm will ring."
+    return "It names no day, so it will not show in the agenda. No alarm will ring."

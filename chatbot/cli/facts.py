@@ -2,15 +2,18 @@
 
 import sys
 from collections.abc import Iterable
+from datetime import datetime
 
 import click
 
 from chatbot.answering.phrasing import counted
 from chatbot.cli.options import TAKES_TEXT, json_option, memory_options, open_chat, text_of, yes_option
-from chatbot.cli.output import fact_lines, in_context, show, show_json
+from chatbot.cli.output import fact_lines, in_context, show, show_json, support_line
 from chatbot.errors import ChatbotError
-from chatbot.json_forms import fact_json
+from chatbot.json_forms import fact_json, support_json
 from chatbot.results import Fact, Mentions
+
+_DAY = click.DateTime(["%Y-%m-%d"])
 
 
 def _fact_id(text: str) -> int:
@@ -32,6 +35,24 @@ def facts(words: tuple[str, ...], last: int | None, as_json: bool) -> None:
         show_json(map(fact_json, found))
     else:
         show(f"{fact.id:>5}  {fact.told.date()}  {in_context(fact)}" for fact in found)
+
+
+@click.command(context_settings=TAKES_TEXT)
+@click.argument("text", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(1), default=10, metavar="N", help="At most N facts (10).")
+@click.option("--since", type=_DAY, metavar="YYYY-MM-DD", help="Only facts told on that day or later.")
+@click.option("--until", type=_DAY, metavar="YYYY-MM-DD", help="Only facts told on that day or earlier.")
+@json_option
+@memory_options
+def search(
+    text: tuple[str, ...], limit: int, since: datetime | None, until: datetime | None, as_json: bool
+) -> None:
+    """List the facts nearest to TEXT in words and meaning, best first."""
+    found = open_chat(must_exist=True).search(text_of(text), limit, since=since, until=until)
+    if as_json:
+        show_json(map(support_json, found))
+    else:
+        show(map(support_line, found))
 
 
 @click.command()

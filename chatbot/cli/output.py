@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chatbot.answering.phrasing import counted
 from chatbot.answering.proposal import Support
-from chatbot.results import Answer, Fact, Reply
+from chatbot.results import Answer, Fact, Precedent, Reply
 from chatbot.text.cleaning import one_line
 
 _MOST_FACTS_SHOWN = 20
@@ -74,13 +74,16 @@ def _explanation_lines(answer: Answer) -> Iterator[str]:
                 yield f"  {mark} {bar:·<{_BAR_CELLS}} {fact.score:.2f}  {_labelled(fact)}"
 
 
-def reply_lines(reply: Reply, explain: bool = False) -> Iterator[str]:
+def reply_lines(reply: Reply, explain: bool = False, precedents: Iterable[Precedent] = ()) -> Iterator[str]:
     yield from fact_lines("Stored", reply.stored)
-    for answer in reply.answers:
+    for each in precedents:
+        yield f"#{each.fact.id} {each.relation} #{each.earlier.id}  {in_context(each.earlier)}"
+    yield from reply.reminders
+    for answer in (each for each in reply.answers if each.is_shown):
         if len(reply.answers) > 1:
             yield answer.question
         yield from answer_lines(answer, explain)
-    if reply.remark and (reply.stored or reply.answers):
+    if reply.remark and (reply.stored or reply.answers or reply.requests):
         yield from (f"Not stored: {line.text}" for line in reply.unstored if line.kind == "small talk")
     elif reply.remark:
         yield reply.remark

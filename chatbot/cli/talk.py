@@ -4,7 +4,8 @@ import click
 
 from chatbot.cli import output
 from chatbot.cli.options import TAKES_TEXT, explain_option, json_option, memory_options, open_chat, text_of
-from chatbot.json_forms import answer_json, reply_json
+from chatbot.cli.requests import settle
+from chatbot.json_forms import answer_json, precedent_json, reply_json
 
 DOES_NOT_KNOW = 1
 
@@ -17,11 +18,15 @@ DOES_NOT_KNOW = 1
 def tell(text: tuple[str, ...], as_json: bool, explain: bool) -> None:
     """Store what TEXT says and answer what it asks. `-` reads standard input."""
     message = text_of(text)
-    reply = open_chat().tell(message)
+    chat = open_chat()
+    reply = chat.tell(message)
+    precedents = chat.precedents(reply.stored)
     if as_json:
-        output.show_json([reply_json(reply)])
-    else:
-        output.show(output.reply_lines(reply, explain))
+        output.show_json([reply_json(reply) | {"precedents": [*map(precedent_json, precedents)]}])
+        return
+    output.show(output.reply_lines(reply, explain, precedents))
+    for request in reply.requests:
+        settle(chat, request)
 
 
 @click.command(context_settings=TAKES_TEXT)
@@ -35,12 +40,15 @@ def ask(text: tuple[str, ...], as_json: bool, explain: bool) -> int:
     Exits with 1 if it does not know.
     """
     message = text_of(text)
-    reply = open_chat().send_question(message)
+    chat = open_chat()
+    reply = chat.send_question(message)
     if as_json:
         output.show_json([reply_json(reply)])
     else:
         output.show(line for answer in reply.answers for line in output.answer_lines(answer, explain))
         output.show(output.fact_lines("Stored", reply.stored))
+        for request in reply.requests:
+            settle(chat, request)
     return DOES_NOT_KNOW if reply.answers[-1].answer is None else 0
 
 

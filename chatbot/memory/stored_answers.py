@@ -1,6 +1,7 @@
 """The form in which the transcript stores an answer: one JSON object, which states its version.
 
-Version 1 has no "version" and no "working", and its supports end after `pack`. A support is an array:
+Version 1 has no "version", "working" or "doubtful", and its supports end after `pack`.
+A support is an array:
 
     id, text, score, source, pack, superseded, context, told, origin, line
 
@@ -43,6 +44,7 @@ def encode(answer: Answer) -> str:
         "hops": _encode_hops(answer.hops),
         "proposals": proposals,
         "reason": answer.reason,
+        "doubtful": answer.doubtful,
         "told": answer.told and answer.told.isoformat(),
         "working": answer.working,
     }
@@ -98,6 +100,7 @@ def decode(encoded: str, find: FindFact) -> Answer:
         reason=fields["reason"],
         told=fields["told"] and stored_date(fields["told"]),
         working=fields.get("working"),
+        doubtful=fields.get("doubtful", False),
     )
 
 

@@ -49,12 +49,14 @@ def _fact(db: Connection, number: int) -> Fact | None:
 
 
 def exchanges(db: Connection, limit: int) -> list[Exchange]:
-    """The latest questions since the last fact, oldest first."""
-    query = f"""{_LINES} WHERE place > (SELECT coalesce(max(place), 0) FROM entries) AND answer_id NOT NULL
-        ORDER BY place DESC LIMIT ?"""
-    return [Exchange(said, json.loads(answer)["answer"]) for _, said, answer in db.execute(query, (limit,))][
-        ::-1
-    ]
+    """The latest questions since the last fact, oldest first. A doubtful line counts as a question."""
+    last_fact = f"""SELECT place FROM entries WHERE NOT EXISTS (
+        SELECT 1 FROM lines JOIN texts ON texts.id = answer_id
+        WHERE lines.place = entries.place - {facts.SPACING} AND json_extract(text, '$.doubtful')
+    ) ORDER BY place DESC LIMIT 1"""
+    query = f"{_LINES} WHERE place > coalesce(({last_fact}), 0) AND answer_id NOT NULL ORDER BY place DESC"
+    found = db.execute(f"{query} LIMIT ?", (limit,)).fetchall()
+    return [Exchange(said, json.loads(answer)["answer"]) for _, said, answer in reversed(found)]
 
 
 def latest_answer(db: Connection) -> Answer:
@@ -73,9 +75,16 @@ def replies(db: Connection, limit: int | None, before: int | None, after: int | 
 def _reply(db: Connection, start: int, stop: int, at: str) -> Reply:
     stored = facts.between(db, start, stop - 1)
     said = db.execute(f"{_LINES} WHERE place >= ? AND place < ? ORDER BY place", (start, stop)).fetchall()
-    lines = tuple(Line(place, text, "question" if answer else "small talk") for place, text, answer in said)
-    answers = tuple(_decode(db, answer) for _, _, answer in said if answer)
-    parts = sorted([*((place, fact.text) for place, fact in stored.items()), *(row[:2] for row in said)])
+    answered = {place: _decode(db, answer) for place, _, answer in said if answer}
+    answers = tuple(answered.values())
+    lines = tuple(
+        Line(place, text, "question" if answer else "small talk")
+        for place, text, answer in said
+        if not (answer and answered[place].doubtful)
+    )
+    parts = sorted(
+        [*((place, fact.text) for place, fact in stored.items()), *((each.id, each.text) for each in lines)]
+    )
     message = " ".join(text for _, text in parts)
     when = stored_date(at)
     return Reply(start, when, message, tuple(stored.values()), answers, lines, phrasing.remark(lines))

@@ -13,7 +13,7 @@ from chatbot.memory.origins import Image, Journal
 from chatbot.memory.rows import Position
 from chatbot.memory.traces import erase_traces
 from chatbot.memory.transcript import Turn
-from chatbot.results import Fact, Undone
+from chatbot.results import Action, Fact, Undone
 from chatbot.text.cleaning import one_line
 
 NOTHING_TO_UNDO = "there is nothing to undo; forgetting is final, as is what came before it"
@@ -65,6 +65,14 @@ def undo(db: Connection, act: Act) -> Reversal:
     lines = tuple(text for _, text, _ in turn.lines) if turn else ()
     undone = Undone(change.action, tuple(lost), tuple(restored), lines)
     return Reversal(undone, act, change, removed, erased, every, journal.images, turn)
+
+
+def preview(db: Connection, act: Act, limit: int) -> tuple[Action, list[Fact]] | None:
+    """The kind of the change, and the first of the facts that undoing it would remove or reword."""
+    for change_id, change in changes.since(db, act.change_id) if act.change_id else ():
+        if change_id == act.change_id:
+            return change.action, facts.of_entries(db, _made_by(db, change)[:limit])
+    return None
 
 
 def redo(db: Connection, reversal: Reversal) -> tuple[Act, Undone]:

@@ -114,17 +114,6 @@ class Segmenter:
         self._end_marks = self._features(["a.", "a?", "a!"])[:, CLOSING]
 
     def cut(self, text: str) -> list[Segment]:
-        """Like `segments`, with only the kinds that the engine takes."""
-        kinds: dict[Action | None, Kind] = {"help": "question", "wrong": "small talk"}
-        plain = []
-        for each in self.segments(text):
-            kind = kinds.get(each.action, "statement") if each.kind == "request" else each.kind
-            if kind == "doubtful":
-                kind = "question" if [*self._stretches(text)][-1].question > 0 else "statement"
-            plain.append(Segment(each.text, each.start, each.end, kind))
-        return plain
-
-    def segments(self, text: str) -> list[Segment]:
         """Segments that cover every word in order. A line break is always a cut."""
         stretches = list(self._stretches(text))
         telling = [place for place, each in enumerate(stretches) if each.kind() == "statement"]

@@ -1,12 +1,13 @@
-"""The one table of actions. It feeds the keys, slash commands, completion, palette and help."""
+"""What each entry in the table of actions does on the screen, and how it is completed."""
 
 import re
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any
 
+from chatbot.actions import LABELS, ActionLabel
 from chatbot.chat import Chat
 from chatbot.ui import completion
-from chatbot.ui.base_app import ActionLabel
 from chatbot.ui.command_syntax import COMMAND
 from chatbot.ui.commands import corrections, files, memories, views
 from chatbot.ui.page import Page
@@ -16,7 +17,7 @@ Run = Callable[[Page, str], Awaitable[None]]
 Complete = Callable[[Chat, str], Sequence[Suggestion]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Action(ActionLabel):
     run: Run
     complete: Complete | None = None
@@ -31,45 +32,39 @@ def _offer(suggest: Callable[[str], Sequence[Suggestion]]) -> Complete:
 
 _PATHS = _offer(completion.paths)
 
-# fmt: off
-ACTIONS = {action.name: action for action in (
-    Action("Look", "help", "", "f1", "List the commands and keys", views.show_help, in_replay=True),
-    Action("Look", "why", "", "f2", "Show how an answer was reached", views.why, in_replay=True),
-    Action("Look", "facts", "WORDS", "f3", "Browse the memory, from the selected fact", views.facts,
-           in_replay=True),
-    Action("Look", "find", "WORDS", "ctrl+f", "Search the memory as you type", views.find, in_replay=True),
-    Action("Look", "ask", "WORDS", "ctrl+l", "Take the words as a question", views.ask),
-    Action("Look", "open", "ID", "ctrl+e", "Open a fact's note in your editor", files.open_note,
-           in_replay=True),
-    Action("Look", "copy", "", "ctrl+y", "Copy the selection, or the latest answer", views.copy,
-           in_replay=True),
-    Action("Correct", "undo", "", "ctrl+z", "Take back your latest change", corrections.undo,
-           run_by_key=corrections.confirm_undo),
-    Action("Correct", "redo", "", "f10", "Bring back what was undone", corrections.redo),
-    Action("Correct", "edit", "ID TEXT", "f4", "Reword a fact", corrections.edit),
-    Action("Correct", "split", "ID WORDS", "f5", "Cut a fact in two, before the words", corrections.split),
-    Action("Correct", "join", "ID", "f6", "Join a fact to the next, or the newest two", corrections.join),
-    Action("Correct", "keep", "TEXT", "f7", "Store small talk after all, or the text uncut",
-           corrections.keep),
-    Action("Correct", "forget", "ID...", "f8", "Erase facts for good, by number or words",
-           corrections.forget),
-    Action("Files", "import", "PATH", "ctrl+o", "Read in notes, a folder or an export", files.import_notes,
-           _PATHS),
-    Action("Files", "sources", "", "ctrl+b", "List, read again and remove imports", files.sources),
-    Action("Files", "export", "FILE", "ctrl+s", "Write the facts to a file", files.export, _PATHS),
-    Action("Files", "memory", "NAME", "ctrl+n", "Switch to a named memory, or make one", memories.memory,
-           completion.memories),
-    Action("Files", "throwaway", "", "f12", "Switch to a memory that is not kept", memories.throwaway),
-    Action("Files", "knowledge", "SOURCE", "ctrl+g", "Switch, add and remove packs", files.knowledge,
-           _offer(completion.pack_sources)),
-    Action("More", "replay", "SCENARIO", "f9", "Watch a scenario play", views.replay,
-           _offer(completion.scenarios), in_replay=True),
-    Action("More", "save", "FILE", "ctrl+r", "Save the conversation as a scenario", files.save, _PATHS),
-    Action("More", "theme", "NAME", "ctrl+t", "Switch between dark and light", views.theme,
-           _offer(completion.themes), in_replay=True),
-    Action("More", "quit", "", "ctrl+q", "Leave the chat", views.leave, in_replay=True),
-)}
-# fmt: on
+
+def _action(name: str, run: Run, complete: Complete | None = None, **more: Any) -> tuple[str, Action]:
+    return name, Action(**asdict(LABELS[name]), run=run, complete=complete, **more)
+
+
+ACTIONS = dict(
+    (
+        _action("help", views.show_help, in_replay=True),
+        _action("why", views.why, in_replay=True),
+        _action("facts", views.facts, in_replay=True),
+        _action("find", views.find, in_replay=True),
+        _action("ask", views.ask),
+        _action("open", files.open_note, in_replay=True),
+        _action("copy", views.copy, in_replay=True),
+        _action("undo", corrections.undo, run_by_key=corrections.confirm_undo),
+        _action("redo", corrections.redo),
+        _action("edit", corrections.edit),
+        _action("split", corrections.split),
+        _action("join", corrections.join),
+        _action("keep", corrections.keep),
+        _action("forget", corrections.forget),
+        _action("import", files.import_notes, _PATHS),
+        _action("sources", files.sources),
+        _action("export", files.export, _PATHS),
+        _action("memory", memories.memory, completion.memories),
+        _action("throwaway", memories.throwaway),
+        _action("knowledge", files.knowledge, _offer(completion.pack_sources)),
+        _action("replay", views.replay, _offer(completion.scenarios), in_replay=True),
+        _action("save", files.save, _PATHS),
+        _action("theme", views.theme, _offer(completion.themes), in_replay=True),
+        _action("quit", views.leave, in_replay=True),
+    )
+)
 
 
 def complete(chat: Chat, typed: str) -> list[Suggestion]:

@@ -35,7 +35,6 @@ class ChatApp(BaseApp):
         Binding("ctrl+c", "interrupt", priority=True),
     ]
 
-    actions = ACTIONS
     chat_page: ChatPage
 
     def __init__(self, chat: Chat) -> None:

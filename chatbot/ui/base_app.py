@@ -1,14 +1,14 @@
 """What a page may ask of the app. It knows no page, so that the pages can import it."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TypeVar
 
 from textual.app import App
 from textual.content import Content
 
+from chatbot.actions import LABELS
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.ui.jobs import LongJob, SerialQueue
@@ -20,25 +20,10 @@ T = TypeVar("T")
 _PROGRESS_SECONDS = 0.2
 
 
-@dataclass(frozen=True)
-class ActionLabel:
-    """An action as the help and the hints show it."""
-
-    group: str
-    name: str
-    argument: str
-    key: str
-    summary: str
-
-    @property
-    def key_label(self) -> str:
-        return self.key.title()
-
-
 class BaseApp(App[None]):
     """Runs the engine's work off the thread that reads keys, and shows its progress and errors."""
 
-    actions: Mapping[str, ActionLabel]
+    actions = LABELS
 
     def __init__(self, chat: Chat, ansi_color: bool | None) -> None:
         super().__init__(ansi_color=ansi_color)

@@ -14,6 +14,7 @@ from chatbot.answering.phrasing import counted, day
 from chatbot.chat import Chat
 from chatbot.results import Fact
 from chatbot.text.cleaning import one_line
+from chatbot.text.words import terms_of
 from chatbot.ui.fact_text import file_and_line, with_context
 from chatbot.ui.jobs import LatestOnly
 from chatbot.ui.layout import NOTHING, Block, Cell, literal, muted, target_of
@@ -22,6 +23,7 @@ from chatbot.ui.rows import LIST_KEYS, PagedRows
 from chatbot.ui.text_box import TextBox
 from chatbot.ui.themes import MUTED
 
+_MOST_NEAR = 10  # facts shown for their meaning alone
 _MOVING_KEYS = ("up", "down", "pageup", "pagedown")
 
 
@@ -32,7 +34,20 @@ class Facts(PagedRows[Fact], can_focus=False):
         self.search = ""
 
     def fetch(self, limit: int, before: int | None, after: int | None) -> Sequence[Fact]:
-        return self._chat.facts(self.search, limit=limit, before=before, after=after)
+        """The matches in the order told or, where they fit one page, ranked, with the best last."""
+        matches = self._chat.facts(self.search, limit=limit, before=before, after=after)
+        if not self.search.strip() or before or after or len(matches) == limit:
+            return matches
+        from chatbot.answering.nearness import is_near
+
+        found, ids = self._chat.search(self.search, limit), {fact.id for fact in matches}
+        scores = {each.id: each.score for each in found}
+        # Beside full matches, a fact with only some of the words is a look-alike that the rest rule out.
+        terms = terms_of(self.search) if matches else set()
+        others = (each for each in found if each.id not in ids and terms.isdisjoint(terms_of(each.text)))
+        near = [each.id for each in others if is_near(self.search, each)]
+        ranked = [*map(self._chat.fact, near[: min(_MOST_NEAR, limit - len(matches) - 1)][::-1])]
+        return ranked + sorted(matches, key=lambda fact: scores.get(fact.id, 0))
 
     def draw(self, block: Block, item: Fact, previous: Fact | None) -> None:
         text = with_context(item)
@@ -46,7 +61,7 @@ class Facts(PagedRows[Fact], can_focus=False):
     def draw_end(self, block: Block) -> None:
         if not self.items:
             empty = (
-                "No fact has all those words." if self.search else "No facts yet. Tell one, or /import notes."
+                "No fact is near those words." if self.search else "No facts yet. Tell one, or /import notes."
             )
             block.add(Cell(muted(empty), Content(" ")))
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from textual import events
@@ -21,7 +23,9 @@ from chatbot.ui.composer import Composer
 from chatbot.ui.conversation import Conversation
 from chatbot.ui.jobs import LatestOnly, run_soon
 from chatbot.ui.layout import muted
+from chatbot.ui.notices import precedents_notice
 from chatbot.ui.page import Page
+from chatbot.ui.requests import settle
 from chatbot.ui.rows import LIST_KEYS
 from chatbot.ui.segment_box import segments_line
 from chatbot.ui.text_box import Suggestions, TextBox
@@ -86,9 +90,21 @@ class ChatPage(Page):
             self.rows.redraw()
             raise
         self.rows.waiting.remove(message)
-        await self.rows.append(reply)
+        if reply.stored or reply.unstored:
+            await self.rows.append(replace(reply, requests=()))
+        else:
+            self.rows.redraw()
         if reply.stored:
             await self._recount(None)
+            await self._show_precedents(reply)
+        for request in reply.requests:
+            if typed := await settle(self, request):
+                self.composer.put_back(typed)
+
+    async def _show_precedents(self, reply: Reply) -> None:
+        with suppress(ChatbotError):  # The message itself is stored.
+            if found := await self.app.queue(lambda: self.chat.precedents(reply.stored)):
+                self.say(precedents_notice(found))
 
     def show_hints(self) -> None:
         target = self.target
@@ -176,12 +192,9 @@ class ChatPage(Page):
         """What is on today and tomorrow stands under the conversation until a message is sent."""
 
         def ask() -> dict[str, Sequence[Support]]:
-            answers = {day: self.chat.ask(f"What's on {day}?", record=False) for day in ("today", "tomorrow")}
-            return {
-                day: each.supports
-                for day, each in answers.items()
-                if each.source == "story" and each.supports
-            }
+            today = self.chat.now().date()
+            days = {"today": today, "tomorrow": today + timedelta(1)}
+            return {name: facts for name, day in days.items() if (facts := self.chat.agenda(day))}
 
         with suppress(ChatbotError):  # The user's first question will name the cause.
             agenda = await asyncio.to_thread(ask)

@@ -54,10 +54,33 @@ class Confirm(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("y,Y", "answer(True)"), Binding("n,N", "answer(None)")]
 
     def __init__(self, question: str, verb: str, details: Sequence[str]) -> None:
-        lines = [literal(line, most=200) for line in details[:_MOST_DETAILS]]
-        lines += [muted(f"and {len(details) - _MOST_DETAILS:,} more")] if details[_MOST_DETAILS:] else []
         keys = {"Y": verb} | ({"↑↓": "scroll"} if details[_DETAILS_IN_VIEW:] else {})
-        super().__init__(question, keys, VerticalScroll(Static(Content("\n").join(lines))))
+        super().__init__(question, keys, _listing(details))
+
+
+class Offer(Dialog[str]):
+    """It may come unexpected, while the user types on. So no single key agrees: the reply is a line."""
+
+    AUTO_FOCUS = "TextBox"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("up", "scroll(-1)"), Binding("down", "scroll(1)")]
+
+    def __init__(self, question: str, details: Sequence[str], placeholder: str) -> None:
+        self._details = _listing(details)
+        keys = {"Enter": "reply"} | ({"↑↓": "scroll"} if details[_DETAILS_IN_VIEW:] else {})
+        box = TextBox(placeholder=placeholder, passes=("up", "down"))
+        super().__init__(question, keys, self._details, box)
+
+    def action_scroll(self, lines: int) -> None:
+        self._details.scroll_relative(y=lines, animate=False)
+
+    def on_text_box_submitted(self, submitted: TextBox.Submitted) -> None:
+        self.action_answer(submitted.text.strip())
+
+
+def _listing(details: Sequence[str]) -> VerticalScroll:
+    lines = [literal(line, most=200) for line in details[:_MOST_DETAILS]]
+    lines += [muted(f"and {len(details) - _MOST_DETAILS:,} more")] if details[_MOST_DETAILS:] else []
+    return VerticalScroll(Static(Content("\n").join(lines)))
 
 
 def confirm_from_thread(

@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
+from chatbot.actions import ActionLabel
 from chatbot.chat import Chat
-from chatbot.ui.base_app import ActionLabel
 from chatbot.ui.layout import Block, Cell, muted
 from chatbot.ui.page import Page
 from chatbot.ui.rows import Rows

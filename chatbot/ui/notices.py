@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from chatbot.answering.phrasing import counted, import_summary
-from chatbot.results import Fact, Imported, Undone
+from chatbot.results import Fact, Imported, Precedent, Undone
 from chatbot.ui.layout import literal
 
 _MOST_NAMED = 2
@@ -25,6 +25,11 @@ def named(facts: Sequence[Fact]) -> str:
     shown = [literal(numbered(fact), most=_LONGEST_NAMED).plain for fact in facts[:_MOST_NAMED]]
     more = [f"and {len(facts) - _MOST_NAMED:,} more"] if facts[_MOST_NAMED:] else []
     return "  ·  ".join(shown + more)
+
+
+def precedents_notice(found: Sequence[Precedent]) -> Content:
+    lines = (f"#{each.fact.id} {each.relation} {named([each.earlier])}" for each in found[: 2 * _MOST_NAMED])
+    return Content("\n").join(map(literal, lines))
 
 
 def undo_notice(verb: str, undone: Undone) -> Content:

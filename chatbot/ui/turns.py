@@ -24,14 +24,15 @@ def message_cell(message: str, style: str = "") -> Cell:
 def draw_turn(block: Block, reply: Reply, verdict: Sequence[Cell] = ()) -> None:
     """`verdict` goes under the last of the reply."""
     small_talk = [line for line in reply.unstored if line.kind == "small talk"]
-    questions = [line for line in reply.unstored if line.kind == "question"]
+    questions = (line.id for line in reply.unstored if line.kind == "question")
     is_one_question = len(reply.answers) == 1 and not reply.stored and not small_talk
     sections: list[tuple[list[Cell], list[Cell]]] = []
     if not is_one_question:
         sections.append(
             ([message_cell(reply.message), *_receipt(reply)], _stored_and_unstored(reply, small_talk))
         )
-    for answer, line in zip(reply.answers, questions, strict=True):
+    for answer in (each for each in reply.answers if each.is_shown):
+        line = None if answer.doubtful else next(questions)
         asked = Cell(literal(answer.question, MUTED), lead=muted("? "))
         left = [message_cell(reply.message) if is_one_question else asked, _answer_cell(answer, line)]
         left += [Cell(literal(answer.working, MUTED, _LONGEST_ANSWER), INDENT)] if answer.working else []
@@ -44,7 +45,10 @@ def draw_turn(block: Block, reply: Reply, verdict: Sequence[Cell] = ()) -> None:
 
 def _receipt(reply: Reply) -> list[Cell]:
     if reply.stored:
-        return [Cell(muted(f"Stored {counted(len(reply.stored), 'fact')}."), INDENT)]
+        stored = f"Stored {counted(len(reply.stored), 'fact')}."
+        return [Cell(literal(line, MUTED), INDENT) for line in (stored, *reply.reminders)]
+    if reply.requests and not reply.answers:  # Only a replay shows one, and leaves it at that.
+        return [Cell(literal(each.prompt, MUTED), INDENT) for each in reply.requests]
     return [Cell(literal(reply.remark, MUTED), INDENT)] if reply.remark and not reply.answers else []
 
 
@@ -63,9 +67,9 @@ def _stored_and_unstored(reply: Reply, small_talk: Sequence[Line]) -> list[Cell]
     ]
 
 
-def _answer_cell(answer: Answer, line: Line) -> Cell:
+def _answer_cell(answer: Answer, line: int | None) -> Cell:
     style = f"bold {SOURCE_COLOURS[answer.source]}" if answer.source else "bold"
-    target = Target(answer.phrase, line=line.id, answer=answer)
+    target = Target(answer.phrase, line=line, answer=answer)
     return Cell(literal(answer.phrase, style, _LONGEST_ANSWER), INDENT, target=target)
 
 

@@ -98,12 +98,12 @@ def test_a_question_stays_whole(segmenter, text):
     ],
 )
 def test_a_request_has_an_action_and_a_subject(segmenter, text, action, subject):
-    assert segmenter.segments(text) == [Segment(text, 0, len(text), "request", action, subject)]
+    assert segmenter.cut(text) == [Segment(text, 0, len(text), "request", action, subject)]
 
 
 @pytest.mark.parametrize("text", ["house ins policy no", "Ottoline's birthday", "bike lock"])
 def test_a_keyword_question_is_answered(segmenter, text):
-    assert [each.kind for each in segmenter.segments(text)] in (["question"], ["doubtful"])
+    assert [each.kind for each in segmenter.cut(text)] in (["question"], ["doubtful"])
 
 
 @pytest.mark.parametrize("text", ["mine?", "rent paid?", "I left the keys in the bowl?", "4417?"])

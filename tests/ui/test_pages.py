@@ -47,7 +47,7 @@ async def test_the_browser_searches_as_you_type_and_keeps_its_place(screen, chat
         await user.press("f8", "y")
         assert "Crate 123 " not in user.text and "Crate 124 " in user.selected and chat.count() == 399
         await user.type("[zebra")
-        assert "No fact has all those words" in user.text
+        assert "No fact is near those words" in user.text
 
 
 async def test_completion_palette_help_and_manual_all_follow_the_table(screen, chat):
