@@ -22,7 +22,9 @@ _NEEDED = {
         qamr/dev.tsv.gz qamr/test.tsv.gz qamr/wiki-sentences.tsv.gz""",
     "knowledge": f"""{_WORDINGS} babi/en/*_train.txt.gz squad/train-v1.1.jsonl.gz fb15k237/triples.tsv.gz
         sq-wikidata-labels/train.tsv.gz sq-wikidata-labels/valid.tsv.gz sq-freebase-names/valid.txt.gz
-        pararel/patterns/*.jsonl metaqa/kb.txt.gz metaqa/*-hop/vanilla/qa_dev.txt.gz""",
+        pararel/patterns/*.jsonl metaqa/kb.txt.gz metaqa/*-hop/vanilla/qa_dev.txt.gz
+        webquestions/train.jsonl.gz""",
+    "tables": "wikitablequestions/train.jsonl.gz webquestions/train.jsonl.gz",
     "segmenter": f"""{_BABI} {_SQUAD} {_TALES} {_EVERYDAY}
         sq-wikidata-labels/train.tsv.gz metaqa/*-hop/vanilla/qa_dev.txt.gz""",
     "vectors": f"{_EVERYDAY} {_WORDINGS} qamr/dev.tsv.gz",
@@ -108,6 +110,17 @@ def knowledge(data: Path, out: Path, **changes: Any) -> None:
     from chatbot.training.knowledge.train import train_knowledge
 
     train_knowledge(data, out, **changes)
+
+
+@train.command()
+@data_option
+@out_option("tables")
+@seed_option
+def tables(data: Path, out: Path, **changes: Any) -> None:
+    """Train the scorer of queries on tables."""
+    from chatbot.training.tables.train import train_tables
+
+    train_tables(data, out, **changes)
 
 
 @train.command()

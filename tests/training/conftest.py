@@ -177,7 +177,14 @@ def triples():
     ]
     names = [*PEOPLE, *TOWNS]
     concepts = [(kind, thing, "tool", 1) for thing in THINGS for kind in ("IsA", "HasA", "PartOf")]
-    concepts += [("AtLocation", thing, "shed", 1) for thing in THINGS]
+    others = {
+        "AtLocation": "shed",
+        "CapableOf": "fall",
+        "Desires": "oil",
+        "HasProperty": "old",
+        "MadeOf": "wood",
+    }
+    concepts += [(kind, thing, target, 1) for thing in THINGS for kind, target in others.items()]
     pattern = json.dumps({"pattern": "[X] was born in [Y]."})
     return {
         "template_library.json": [{"template_key": {"p": "P19"}, "templates": templates}],
