@@ -63,6 +63,7 @@ COMPARISONS = {
         Panel("A large pack", "network", right="First", time="CPU median"),
     ),
     "actions": Comparison("speed/actions.py", "--sizes 100 --runs 1"),
+    "search": Comparison("speed/search.py sets/lives DATA/locomo", "--sizes 1000"),
     "notes": Comparison("speed/notes.py", "--notes 100 --runs 1"),
     "screen": Comparison("speed/screen.py", "--messages 5 --facts 100 --runs 1"),
     **{f"paper-{name}": Comparison(f"-m chatbot paper {name} --data DATA") for name in PAPERS},
@@ -95,7 +96,10 @@ def run(name: str, data: Path | None, quick: bool, out: Path) -> bool:
     words = f"{comparison.command} {comparison.quick * quick}".split()
     print(f"\n## {name}\n\n    python {' '.join(words)}\n", flush=True)
     arguments = [
-        str(data if word == "DATA" else HERE / word if word.endswith(".py") else word) for word in words
+        str(HERE / word)
+        if word.endswith(".py") or word.startswith("sets/")
+        else word.replace("DATA", str(data))
+        for word in words
     ]
     environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONUTF8": "1"}
     done = subprocess.run([sys.executable, *arguments], cwd=out, env=environment, stdout=subprocess.PIPE)
