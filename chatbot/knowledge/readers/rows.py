@@ -1,10 +1,7 @@
 """Takes a table's rows as a file gives them: ragged, with gaps, and with the header repeated."""
 
+from array import array
 from collections.abc import Iterable
-from itertools import islice
-from operator import itemgetter
-
-import numpy as np
 
 from chatbot.knowledge.readers.layout import Layout, Row, trimmed
 from chatbot.knowledge.skips import Skips
@@ -12,7 +9,7 @@ from chatbot.knowledge.tables.builder import Sheet, TableBuilder
 from chatbot.knowledge.tables.cells import DateOrder
 
 # Batches this small stay in the processor's cache.
-_BATCH = 2000
+_BATCH = 24_000
 
 
 class SheetReader:
@@ -20,7 +17,7 @@ class SheetReader:
         self._layout, self._skips = layout, skips
         self._header = layout.rows[0] + [""] * (layout.table_width - len(layout.rows[0]))
         self._builder = TableBuilder(self._header)
-        self._lines = [np.zeros(0, np.uint32)]
+        self._lines = array("I")
 
     @property
     def rows(self) -> int:
@@ -28,16 +25,18 @@ class SheetReader:
 
     def read(self, numbered: Iterable[tuple[int, Row]]) -> None:
         """Takes the rows below the header, each with its line."""
-        numbered, width = iter(numbered), len(self._header)
-        while batch := list(islice(numbered, _BATCH)):
-            lines, rows = zip(*batch, strict=True)
-            firsts = set(map(str.strip, map(itemgetter(0), rows))) if set(map(len, rows)) == {width} else {""}
-            if self._layout.margin or not firsts.isdisjoint(("", self._header[0])):
-                if not (batch := [(line, cells) for line, row in batch if (cells := self._cells(line, row))]):
-                    continue
-                lines, rows = zip(*batch, strict=True)
-            self._builder.add(rows)
-            self._lines.append(np.array(lines, np.uint32))
+        width, doubtful = -1 if self._layout.margin else len(self._header), ("", self._header[0])
+        # A list kept for each row would set off the cycle collector, which then walks all the texts.
+        cells: list[str] = []
+        for line, row in numbered:
+            is_plain = len(row) == width and row[0].strip() not in doubtful
+            if kept := row if is_plain else self._cells(line, row):
+                cells += kept
+                self._lines.append(line)
+                if len(cells) >= _BATCH:
+                    self._builder.add(cells)
+                    cells = []
+        self._builder.add(cells)
 
     def _cells(self, line: int, row: Row) -> Row | None:
         cells = trimmed(row, self._layout.margin)
@@ -51,7 +50,6 @@ class SheetReader:
     def build(self, order: DateOrder | None) -> Sheet:
         # Where a comma is the decimal mark, spreadsheets separate cells with semicolons.
         sheet = self._builder.build(order, decimal_comma=self._layout.delimiter == ";")
-        lines = np.concatenate(self._lines)
         for row, reason in sheet.left_out.items():
-            self._skips.skip(int(lines[row]), reason)
+            self._skips.skip(self._lines[row], reason)
         return sheet

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import compress
+from itertools import compress, filterfalse
 from typing import Any
 
 import numpy as np
@@ -66,13 +66,12 @@ class TableBuilder:
         self._codes: list[list[NDArray[np.uint32]]] = [[] for _ in titles]
         self.rows = 0
 
-    def add(self, rows: Sequence[Sequence[str]]) -> None:
-        """Each row has one cell for each title."""
-        for numbering, codes, cells in zip(
-            self._numberings, self._codes, zip(*rows, strict=True), strict=False
-        ):
-            codes.append(numbering.add(cells))
-        self.rows += len(rows)
+    def add(self, cells: Sequence[str]) -> None:
+        """Takes whole rows, one after another."""
+        width = len(self._titles)
+        for number, (numbering, codes) in enumerate(zip(self._numberings, self._codes, strict=True)):
+            codes.append(numbering.add(cells[number::width]))
+        self.rows += len(cells) // width
 
     def build(self, order: DateOrder | None = None, decimal_comma: bool = False) -> Sheet:
         """`order` and `decimal_comma` hold where no cell shows otherwise. The builder is spent afterwards."""
@@ -84,6 +83,7 @@ class TableBuilder:
         types = [typed(draft.texts, decimal_comma, order) for draft in drafts]
         left_out = dict.fromkeys(_totals_rows(drafts, types), "is a total of other rows")
         left_out |= dict.fromkeys(_footnotes(drafts), "is a note below the table")
+        left_out |= {0: "gives the columns' units"} if _has_units_row(drafts, types) else {}
         if left_out:
             kept = np.ones(self.rows, bool)
             kept[list(left_out)] = False
@@ -131,8 +131,17 @@ class TableBuilder:
 def table_of(name: str, titles: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
     """A table that is not stored."""
     builder = TableBuilder(titles)
-    builder.add(rows)
+    builder.add([cell for row in rows for cell in row])
     return builder.build("day-first").table(name)
+
+
+def _has_units_row(drafts: Sequence[_Draft], types: Sequence[Typed]) -> bool:
+    """Whether the first row has words or signs over numbers, and nothing else."""
+    firsts = [(draft.texts[draft.codes[0]], own.kind) for draft, own in zip(drafts, types, strict=True)]
+    filled = [(text, kind) for text, kind in firsts if text]
+    return len(drafts[0].codes) > 2 and all(
+        kind is Kind.NUMBER and not any(map(str.isdigit, text)) for text, kind in filled
+    )
 
 
 def _footnotes(drafts: Sequence[_Draft]) -> list[int]:
@@ -142,7 +151,7 @@ def _footnotes(drafts: Sequence[_Draft]) -> list[int]:
     while len(others) > 1 and row > 1 and not any(each.texts[each.codes[row]] for each in others):
         text, above = first.texts[first.codes[row]], first.codes[max(0, row - 50) : row].tolist()
         usual = sorted(first.texts[code].count(" ") for code in above)[len(above) // 2]
-        if text.count(" ") <= usual + 1 and ":" not in text:
+        if text.count(" ") <= usual + 1 and ":" not in text and any(map(str.isalnum, text)):
             break
         found.append(row)
         row -= 1
@@ -159,7 +168,7 @@ def _totals_rows(drafts: Sequence[_Draft], types: Sequence[Typed]) -> list[int]:
     if not amounts or last < 2:
         return []
     for draft in drafts:
-        if re.search("total|sum|average", "\n".join(draft.texts).lower()):
+        if any(map("\n".join(draft.texts).lower().__contains__, ("total", "sum", "average"))):
             codes = [code for code, text in enumerate(draft.texts) if _TOTAL.fullmatch(text)]
             for row in np.flatnonzero(np.isin(draft.codes, codes)).tolist():
                 labels[row] = draft.texts[draft.codes[row]]
@@ -238,8 +247,14 @@ def _entries(texts: Sequence[str], codes: Indexes, first_cell: int) -> Iterable[
     for start in range(0, len(codes), _CHUNK):
         own = codes[start : start + _CHUNK]
         words = _WORD_OR_END.findall(folded("\n".join(map(texts.__getitem__, own.tolist()))))
-        distinct = set(words)
-        hashes = dict(zip(distinct, stem_hashes(distinct), strict=True))
-        terms = np.fromiter(map(hashes.__getitem__, words), np.uint32, len(words))
+        # Numbers are their own stems, and are seldom repeated.
+        is_number = np.fromiter(map(str.isdecimal, words), bool, len(words))
+        others = list(filterfalse(str.isdecimal, words))
+        hashes = dict(zip(distinct := set(others), stem_hashes(distinct), strict=True))
+        terms = np.empty(len(words), np.uint32)
+        terms[is_number] = np.fromiter(
+            map(zlib.crc32, map(str.encode, filter(str.isdecimal, words))), np.uint32
+        )
+        terms[~is_number] = np.fromiter(map(hashes.__getitem__, others), np.uint32, len(others))
         is_end = terms == end
         yield word_entries(terms[~is_end], first_cell + own[np.cumsum(is_end)[~is_end]])

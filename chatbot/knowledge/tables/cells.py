@@ -40,6 +40,9 @@ _NUMBER = re.compile(
 _WITH_POINT = re.compile(r"(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d{1,3}(?:[ ’']\d{3})+|\d*)(?:\.\d+)?")
 SWAPPED_MARKS = str.maketrans(".,", ",.")
 _UNGROUPED = str.maketrans("", "", ", ’'")
+_NARROWED = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x202F: 0x20, 0x2009: 0x20}
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?[eE](?:-0?\d|\+0?\d|\+1[0-4])")
+_MOST_PLACES = 9
 _SCALES = {"k": 1e3, "K": 1e3, "million": 1e6, "bn": 1e9, "billion": 1e9}
 _MOST_DIGITS = 15
 _CLOCK = r"(\d{1,3})(?::(\d\d(?:\.\d+)?))?(?::(\d\d(?:\.\d+)?))? ?(?i:([ap])\.?m\.?)?"
@@ -64,8 +67,9 @@ def folded(text: str) -> str:
 
 def number_of(text: str, decimal_comma: bool = False) -> tuple[float, str, int] | None:
     """The value, the unit and the number of decimal places."""
+    text = text if text.isascii() else text.translate(_NARROWED)
     if not (found := _NUMBER.fullmatch(text)):
-        return None
+        return (float(text), "", _MOST_PLACES) if _EXPONENT.fullmatch(text) else None
     opened, sign, before, inner, digits, after, trailing = found.groups()
     if decimal_comma:
         digits = digits.translate(SWAPPED_MARKS)

@@ -29,6 +29,8 @@ MOST_TABLES = 3
 _WORTH_RUNNING = 0.03
 _LEAST_CHANGE_CHANCE = 0.6
 _LEAST_LIKENESS = 0.3
+# On sheets unlike those that it was trained on, the scorer's odds are too high by about this factor.
+_OVERCONFIDENCE = 1.5
 
 
 class Scored(NamedTuple):
@@ -105,7 +107,10 @@ class TableNetwork:
             key = answer and answer.casefold()
             first = findings.get(key) or Finding(table, query, result, answer, 0, relevance)
             findings[key] = replace(first, confidence=first.confidence + chance)
-        return max(findings.values(), key=lambda each: each.confidence, default=None)
+        if not (best := max(findings.values(), key=lambda each: each.confidence, default=None)):
+            return None
+        doubt = _OVERCONFIDENCE * max(0, 1 - best.confidence)
+        return replace(best, confidence=best.confidence / (best.confidence + doubt))
 
     def _profile(self, table: Table) -> Profile:
         if not isinstance(profile := table.derived.get(self), Profile):

@@ -13,6 +13,9 @@ import numpy as np
 from chatbot.knowledge.tables.cells import number_of
 from chatbot.knowledge.tables.table import Column, Indexes, Kind, Mask, Table, Values
 
+# More distinct cells than this are counted, not read.
+MOST_CELLS = 1000
+
 
 class Test(IntEnum):
     __test__ = False  # pytest would collect it
@@ -173,7 +176,7 @@ def run(table: Table, query: Query) -> Result | None:
     """None where the table lacks a row or a cell that the answer needs."""
     (operation, column, order, key), conditions = query
     rows = np.flatnonzero(rows_meeting(table, conditions))
-    if not _is_comparable(query, rows):
+    if not _is_comparable(table, query, rows):
         return None
     if operation is Operation.EXISTS:
         return _verdict(table, conditions, rows)
@@ -209,19 +212,26 @@ def run(table: Table, query: Query) -> Result | None:
     return _grouped(query, column, rows)
 
 
-def _is_comparable(query: Query, rows: Indexes) -> bool:
-    """Dates that can be read two ways have no order, and neither have pounds beside dollars."""
-    operation, column, _, key = query.head
-    compared = [
-        each.column
-        for each in query.conditions
-        if each.basis not in (Basis.WORDS, Basis.BLANK) and each.column.kind
-    ]
-    if any(each.mixed_units or (each.unsure and not _is_as_written(query, each)) for each in compared):
-        return False
-    measured = [key, column if Operation.TOTAL <= operation <= Operation.AGE else None]
+def _is_comparable(table: Table, query: Query, rows: Indexes) -> bool:
+    """Dates that read two ways have no order, and neither have pounds beside dollars, nor "20 or 30"."""
+    (operation, column, _, key), conditions = query
+    for each in conditions:
+        if each.column.kind and each.basis not in (Basis.WORDS, Basis.BLANK, Basis.RANK, Basis.LIMIT):
+            if each.column.mixed_units or (each.column.unsure and not _is_as_written(query, each.column)):
+                return False
+            others = [other for other in conditions if other.column is not each.column]
+            if (
+                not each.is_equality
+                and each.column.unread is not None
+                and (each.column.unread & rows_meeting(table, others)).any()
+            ):
+                return False
     return not any(
-        each.unsure or (each.mixed_units and len(units_of(each, rows)) > 1) for each in measured if each
+        each.unsure
+        or (each.unread is not None and each.unread[rows].any())
+        or (each.mixed_units and len(units_of(each, rows)) > 1)
+        for each in (key, column if Operation.TOTAL <= operation <= Operation.AGE else None)
+        if each
     )
 
 
@@ -235,10 +245,6 @@ def _is_as_written(query: Query, column: Column) -> bool:
 def units_of(column: Column, rows: Indexes) -> set[str]:
     texts = map(column.text, np.unique(column.codes[rows]).tolist())
     return {number[1] for text in texts if (number := number_of(text, column.decimal_comma))}
-
-
-# More distinct cells than this are counted, not read.
-MOST_CELLS = 1000
 
 
 def _cells(column: Column, rows: Indexes) -> list[str]:
@@ -267,9 +273,7 @@ def _top(items: Indexes, scores: Values, conditions: Sequence[Condition]) -> Ind
 def _total(column: Column, rows: Indexes) -> Decimal | None:
     values = column.values[rows]
     unread = np.isnan(values)
-    # "TBC" adds nothing, but "20 or 30" would add something.
-    unread_texts = map(column.text, np.unique(column.codes[rows[unread]]).tolist())
-    if unread.all() or any(any(map(str.isdigit, text)) for text in unread_texts):
+    if unread.all():
         return None
     places = column.places if column.kind is Kind.NUMBER else 6
     scaled = np.rint(values[~unread] * 10.0**places)

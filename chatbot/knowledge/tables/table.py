@@ -105,18 +105,25 @@ class Column:
         return self.bounds[0] < 0 and bool((self.values < 0).sum() > 1.5 * (self.values > 0).sum())
 
     @cached_property
+    def unread(self) -> Mask | None:
+        """The rows, if any, whose cell holds some figure that could not be read. "TBC" holds none."""
+        codes = np.unique(self.codes[np.isnan(self.values)]).tolist() if self.kind is not Kind.DATE else []
+        with_figures = [code for code in codes if any(map(str.isdigit, self.text(code)))]
+        return self.rows_with(with_figures) if with_figures else None
+
+    @cached_property
     def is_code(self) -> bool:
         """Whether its numbers could name the rows, as an order's number does."""
         return self.kind is Kind.NUMBER and not (self.unit or self.places) and self.distinct_share == 1
 
     @cached_property
     def groups(self) -> Indexes:
-        """For each code, the first whose text differs at most in its capitals."""
+        """For each code, the first whose text differs at most in its capitals or a full stop."""
         if self.distinct > _MOST_COMPARED:
             return np.arange(self.distinct)
         firsts: dict[str, int] = {}
         return np.array(
-            [firsts.setdefault(self.text(code).casefold(), code) for code in range(self.distinct)]
+            [firsts.setdefault(self.text(code).casefold().rstrip("."), code) for code in range(self.distinct)]
         )
 
     def date_question(self) -> str:

@@ -91,6 +91,7 @@ def _amount(value: Decimal, column: Column, rows: Indexes) -> str:
     shown = value.quantize(Decimal(1).scaleb(-max(2, column.places)))
     if shown == value.quantize(rounder := Decimal(1).scaleb(-column.places)):
         shown = value.quantize(rounder)
+    shown = shown if column.places <= 3 else Decimal(f"{shown.normalize():f}")
     return str(Amount(shown, min(units_of(column, rows)) if column.mixed_units else column.unit))
 
 

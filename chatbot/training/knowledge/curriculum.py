@@ -86,9 +86,13 @@ def all_cases(data: Path, folder: Path, rng: random.Random, share: float) -> dic
     cases["pointing"] = some(list(_unanswered_pointers(starter, rng)), 2500)
     # These are few, and all of them are used whatever the share.
     cases["web"] = 2 * list(web_cases(data, starter))
-    cases["lacking"] = list(lacking_cases(starter, topics_of(starter, blocks("starter")), 9000, rng))
+    named = [
+        each for each in topics_of(starter, blocks("starter")) if starter.names[each.facts[0][0]][0].isupper()
+    ]
+    cases["named"] = list(Asker(starter, named, rng, 0.05).cases(4000))
+    cases["lacking"] = list(lacking_cases(starter, named, 6000, rng))
     triples = [(subject, relation, target) for relation, subject, target, _ in commonsense]
-    cases["negation"] = list(negation_cases(triples, folder / "negation.pack", 1500, rng))
+    cases["negation"] = list(negation_cases(triples, folder / "negation.pack", 1200, rng))
     # A table that has nothing to do with a question must not answer it.
     cases["unrelated"] = [
         Case(case.text, (starter,)) for case in some(cases["tables"], 1500) if _is_invented(case)

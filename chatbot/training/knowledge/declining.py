@@ -15,56 +15,61 @@ from chatbot.runtime.vectors import shipped_vectors
 from chatbot.text.words import terms_of
 from chatbot.training.data_files import lines_of
 from chatbot.training.knowledge.examples import Case
-from chatbot.training.knowledge.phrasing import blocks, fill, roughened, verb_forms
+from chatbot.training.knowledge.phrasing import blocks, everyday_blocks, fill, roughened, verb_forms
 from chatbot.training.knowledge.public import pack_of
 from chatbot.training.knowledge.topics import Topic, entity_ids, facts_by_relation, relation_ids
 
 _MOST_TARGETS = 30
+_LEAST_WORDED = 0.6
+_ANY_QUESTION = "kind type name called main major now today most people use"
 # One in so many of the training split's questions is left for choosing among models.
 _LEFT_OUT = 4
 
 
 def web_cases(data: Path, starter: Pack) -> Iterator[Case]:
-    """WebQuestions has answers but no paths. A question that no hop answers is one to decline."""
-    lexicon = Lexicon(shipped_vectors(), [])
+    """WebQuestions has answers but no paths. A question that no hop is about is one to decline.
+
+    A hop that reaches the answer may do so by chance, so the question must also be worded like its relation.
+    """
+    lexicon, wordings = Lexicon(shipped_vectors(), []), _wordings()
     for asked in map(json.loads, lines_of(data / "webquestions/train.jsonl.gz")):
         text, answers = asked["question"], [*map(terms_of, asked["answers"])]
         if zlib.crc32(text.encode()) % _LEFT_OUT == 0:
             continue
         question = Question(lexicon, text)
         stepper = Stepper(question, find_links(lexicon, question, [starter]), [starter])
-        steps = [step for step in stepper.first_steps(stepper.starts) if step.link.coverage >= 0.5]
-        fits = {step: _fit(step, answers, terms_of(text)) for step in steps}
-        best = max(steps, key=lambda step: (fits[step], step.link.end - step.link.start), default=None)
-        if best and fits[best] > 0.25:
-            yield Case(text, (starter,), best.link.entity, ((best.relation, best.backward),))
-        # Where the question names a relation that the pack has, the set may only word the answer differently.
-        elif not any(_is_named(step, text) for step in steps):
+        about_it = []
+        for step in stepper.first_steps(stepper.starts):
+            rest = terms_of(" ".join(question.lower[: step.link.start] + question.lower[step.link.end :]))
+            worded = wordings[starter.relations[step.relation], bool(step.backward)]
+            if step.link.coverage >= 0.5 and worded and len(rest & worded) >= _LEAST_WORDED * len(rest):
+                about_it.append(step)
+        best = max(about_it, key=lambda step: _fit(step, answers), default=None)
+        if best is None:
             yield Case(text, (starter,))
+        # Otherwise the set may only word the answer differently, so the question is left out.
+        elif _fit(best, answers) > 0.25:
+            yield Case(text, (starter,), best.link.entity, ((best.relation, best.backward),))
 
 
-def _fit(step: Step, answers: Sequence[set[int]], asked: set[int]) -> float:
-    """The share of the step's targets that are among the answers."""
+def _wordings() -> defaultdict[tuple[str, bool], set[int]]:
+    """The terms of each relation's phrasings, forward and backward."""
+    found: defaultdict[tuple[str, bool], set[int]] = defaultdict(set)
+    for block in (*blocks("starter"), *everyday_blocks()):
+        for is_backward, key in enumerate(("forward", "backward")):
+            if block.lines[key]:
+                found[block.nouns[0], bool(is_backward)] |= terms_of(
+                    " ".join([*block.lines[key], _ANY_QUESTION])
+                )
+    return found
+
+
+def _fit(step: Step, answers: Sequence[set[int]]) -> float:
+    """The share of the step's targets that are among the answers, give or take a word."""
     names = [terms_of(step.pack.names[target]) for target in step.targets()[:_MOST_TARGETS]]
-    right = [
-        any(
-            name
-            and answer
-            and (
-                name == answer
-                or (name < answer and len(answer - name - asked) < 2 and name - asked)
-                or (answer < name and len(name - answer) < 2)
-            )
-            for answer in answers
-        )
-        for name in names
-    ]
-    return sum(right) / len(right)
-
-
-def _is_named(step: Step, text: str) -> bool:
-    relation = terms_of(step.pack.relations[step.relation])
-    return bool(relation) and relation <= terms_of(text) and step.link.coverage == 1 and not step.backward
+    return sum(any(name & answer and len(name ^ answer) < 2 for answer in answers) for name in names) / len(
+        names
+    )
 
 
 def lacking_cases(pack: Pack, topics: Sequence[Topic], count: int, rng: random.Random) -> Iterator[Case]:
@@ -97,11 +102,14 @@ def negation_cases(
     """Where a subject has only NotCapableOf, "What can it do?" has no answer; and the reverse."""
     phrased = {block.nouns[0]: block.lines for block in blocks("commonsense")}
     pairs = [
-        (name.removeprefix("Not"), name) for name in phrased if name.startswith("Not") and name[3:] in phrased
+        (name.removeprefix("Not"), name)
+        for name in phrased
+        if name.startswith("Not") and phrased[name]["forward"]
     ]
     facts = defaultdict(list)
     for subject, relation, target in triples:
-        facts[relation].append((subject, target))
+        if " " not in subject:
+            facts[relation].append((subject, target))
     chosen: dict[str, tuple[tuple[str, str], int, str]] = {}
     for pair in rng.choices(pairs, [3 if "Capable" in pair[0] else 1 for pair in pairs], k=count):
         subject, target = rng.choice(facts[pair[0]])

@@ -8,6 +8,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -35,9 +36,9 @@ _NEVER = -1e4
 _TARGETS = ("labels", "goes_on", "every", "owners", "link_labels")
 
 
-def train_knowledge(data: Path, out: Path, seed: int | None = None, recipe: Recipe | None = None) -> None:
+def train_knowledge(data: Path, out: Path, **changes: Any) -> None:
     """Writes the graphs into `out`, going on from an unfinished run there."""
-    recipe = {**(recipe or load_recipe("knowledge")), **({} if seed is None else {"seed": seed})}
+    recipe = load_recipe("knowledge") | changes
     # Arithmetic on vanishing gradients is slow on many processors.
     torch.set_flush_denormal(True)
     start = start_of("knowledge", recipe)

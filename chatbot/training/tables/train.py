@@ -6,6 +6,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -27,9 +28,9 @@ from chatbot.training.tables.schemas import column_kinds
 _SORTED_TOGETHER = 40
 
 
-def train_tables(data: Path, out: Path, recipe: Recipe | None = None) -> None:
+def train_tables(data: Path, out: Path, **changes: Any) -> None:
     """Writes the graph into `out`, going on from an unfinished run there."""
-    recipe = recipe or load_recipe("tables")
+    recipe = load_recipe("tables") | changes
     # Arithmetic on vanishing gradients is slow on many processors.
     torch.set_flush_denormal(True)
     torch.manual_seed(recipe["seed"])

@@ -1,4 +1,4 @@
-"""Measures the knowledge network on test splits: python benchmarks/knowledge_accuracy.py DATA_FOLDER."""
+"""Measures the knowledge network on test splits: python benchmarks/accuracy/knowledge.py DATA_FOLDER."""
 
 import argparse
 import random
@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from benchmarks.knowledge_common import Shelf
-from benchmarks.knowledge_search import as_sentence, index_facts, search
+from benchmarks.accuracy.shelf import Shelf
+from benchmarks.speed.knowledge_search import as_sentence, index_facts, search
 from chatbot.answering.proposal import Proposal
 from chatbot.knowledge.library import STARTER_PACK
 from chatbot.knowledge.network import KnowledgeNetwork
@@ -28,7 +28,7 @@ from chatbot.training.knowledge.held_out import answers_case, simple_test
 
 LEAST_CONFIDENCE = 0.5
 RERANKER = "cross-encoder/ms-marco-MiniLM-L6-v2"
-GENERAL = Path(__file__).parent / "sets" / "general-knowledge.txt"
+GENERAL = Path(__file__).parents[1] / "sets" / "general-knowledge.txt"
 Check = tuple[str, Callable[[Proposal], bool]]
 
 

@@ -1,4 +1,4 @@
-"""What the knowledge benchmarks share: a shelf to put packs on."""
+"""Stands in for a library, to question packs that are not in one."""
 
 from collections.abc import Sequence
 

@@ -1,6 +1,6 @@
 """Builds and questions a pack of 14 million facts beside tantivy.
 
-python benchmarks/knowledge_scale.py DATA_FOLDER [--keep FOLDER]
+python benchmarks/speed/knowledge_scale.py DATA_FOLDER [--keep FOLDER]
 
 The real sets give about 0.7 million facts. The rest are generated: names put together from the words of real
 names, with Zipf's law over words, entities and relations. Each build runs in a process of its own.
@@ -76,7 +76,7 @@ def build_pack(source: Path, home: Path) -> None:
 
 
 def build_index(source: Path, folder: Path) -> None:
-    from benchmarks.knowledge_search import index_facts
+    from benchmarks.speed.knowledge_search import index_facts
 
     folder.mkdir()
     with source.open(encoding="utf-8") as file:
@@ -145,7 +145,7 @@ def compare_builds(folder: Path, count: int, with_index: bool) -> None:
 def compare_questions(folder: Path, count: int, cases: Sequence["Case"]) -> None:
     import tantivy
 
-    from benchmarks.knowledge_search import search
+    from benchmarks.speed.knowledge_search import search
 
     library = Library(folder / str(count))
     library.switch("starter", on=False)

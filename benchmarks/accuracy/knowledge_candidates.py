@@ -1,6 +1,6 @@
 """Compares the paper's ways to find candidates, and its match features, with entity linking.
 
-python benchmarks/knowledge_candidates.py DATA_FOLDER
+python benchmarks/accuracy/knowledge_candidates.py DATA_FOLDER
 
 The paper's scorer is trained here, on SimpleQuestions' training split: a question and a whole fact are
 embedded as bags of words, and compared by a dot product.
@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from benchmarks.knowledge_common import Shelf
+from benchmarks.accuracy.shelf import Shelf
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.papers.large_scale import Benchmark, Ids, PaperScorer, Triple
 from chatbot.training.knowledge.held_out import answers_case
