@@ -15,7 +15,7 @@ async def settle(page: Page, request: Request) -> str:
     """Returns what was typed if that was no reply, but the start of the next message."""
     app, chat = page.app, page.chat
     if not request.is_offer:
-        app.say(f"{request.prompt} Nothing was stored; if that was a note, /keep it: ↑ brings it back.")
+        app.say(f"{request.prompt} If that was a note, send it again after /keep.")
         return ""
     typed = await _dialog(request).ask() or ""
     if typed.lower() == _KEEP:
