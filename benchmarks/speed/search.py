@@ -105,7 +105,7 @@ def _speeds(lives: Sequence[Scenario], sizes: Sequence[int], peer: MiniLM, home:
         began = time.process_time()
         vectors = peer.embed(told)
         theirs, ours = time.process_time() - began, seconds(lambda: chat.remember("\n\n".join(told)))
-        print(f"facts stored a second: {len(told) / ours:,.0f}, MiniLM {len(told) / theirs:,.0f}")
+        print(f"lives' facts stored a second: {len(told) / ours:,.0f}, MiniLM {len(told) / theirs:,.0f}")
         for size in sorted(sizes):
             if (missing := size - chat.count()) > 0:
                 chat.remember("\n\n".join(sentences(missing, size)))
@@ -115,6 +115,15 @@ def _speeds(lives: Sequence[Scenario], sizes: Sequence[int], peer: MiniLM, home:
                 _median_ms(each, questions) for each in (chat.search, partial(peer.search, scanned))
             )
             print(f"median search of {size:,} facts: {ours:.1f} ms, MiniLM {theirs:.1f} ms")
+
+
+def _import_speed(logs: Path, peer: MiniLM, home: Path) -> None:
+    with Chat("logs", home=home) as chat:
+        chat.cut("Loads the segmenter.")
+        ours = seconds(lambda: chat.import_files(logs))
+        texts = [*map(with_context, chat.each_fact())]
+    theirs = seconds(lambda: peer.embed(texts))
+    print(f"locomo's facts stored a second: {len(texts) / ours:,.0f}, MiniLM {len(texts) / theirs:,.0f}")
 
 
 def main() -> None:
@@ -133,6 +142,7 @@ def main() -> None:
             ours, theirs = np.mean(hits, 0)
             print(f"{name}, evidence in the first {FIRST}: {ours:.1%}, MiniLM {theirs:.1%}, of {len(hits)}")
         _speeds(sets["lives"], arguments.sizes, peer, Path(home))
+        _import_speed(arguments.locomo / "logs", peer, Path(home))
 
 
 if __name__ == "__main__":

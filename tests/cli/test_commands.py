@@ -27,7 +27,7 @@ def test_tell_and_ask_keep_the_contract(command):
     why = command("why").stdout.splitlines()
     assert why[:2] == ["Where is Mary?", "The kitchen"]
     assert any(line.startswith("  > █") and "#1  Mary went" in line for line in why)
-    run = command("ask", "Where is my scarf?")
+    run = command("ask", "Where is Mary's scarf?")
     assert (run.returncode, run.stdout.splitlines()[:2]) == (1, ["I don't know", "Nearest facts"])
     (unknown,) = objects(command("why", "--json"))
     assert (unknown["supports"], unknown["nearest"][0]["id"]) == ([], 1)
