@@ -169,6 +169,32 @@ def test_a_long_list_says_what_it_leaves_out(library, network, write):
     assert len(proposal.supports) == 15
 
 
+def test_a_fact_that_says_not_is_not_its_opposite(library, network, write):
+    library.add(write("a.tsv", "perch\tNotCapableOf\tclimb trees\nzorb\tCapableOf\tdig holes\n"))
+    assert said(network.propose("What can a perch do?")) is None
+    assert said(network.propose("What can a zorb do?")) == "dig holes"
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("Who played Han Solo?", "Harrison Ford"),
+        ("Where was Marie Curie born?", "Warsaw"),
+        ("What is the state bird of Ohio?", "northern cardinal"),
+        ("Which airport is nearest to Prague?", "Václav Havel Airport"),
+        ("Which airport is nearest to Florence?", None),
+        ("Who played Winnie the Pooh?", None),
+        pytest.param(
+            "Who does Cristiano Ronaldo play for?",
+            None,
+            marks=pytest.mark.xfail(strict=True, reason="what he is known for is taken for his team"),
+        ),
+    ],
+)
+def test_a_general_question_gets_an_answer_of_the_right_kind_or_none(starter, question, answer):
+    assert said(starter.propose(question)) == answer
+
+
 def test_a_rare_relation_of_a_hub_is_found(library, network, write):
     common = "".join(f"{name}\ttrait{n}\tvalue{n}\n" for n in range(500) for name in ("Zorbia", "Blahland"))
     library.add(write("a.tsv", common + "Zorbia\tanthem\tOnward\n"))

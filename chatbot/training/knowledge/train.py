@@ -44,7 +44,10 @@ def train_knowledge(data: Path, out: Path, **changes: Any) -> None:
     start = start_of("knowledge", recipe)
     vocabulary, batches, held_out = prepare(data, recipe["seed"], recipe["share"], vocabulary_of(start))
     model = fit(batches, out / f"unfinished-{recipe['seed']}.safetensors", recipe, start)
-    export(model, vocabulary, calibrate(model, held_out), batches[0], out / "paths.onnx")
+    calibration = calibrate(model, held_out)
+    for name, first in load_file(start).items() if start else ():
+        model.state_dict()[name].lerp_(first.float(), recipe["kept_from_start"])
+    export(model, vocabulary, calibration, batches[0], out / "paths.onnx")
     if not start:
         train_screens(batches, out, recipe["seed"])
     elif out.resolve() != start.parent.resolve():
