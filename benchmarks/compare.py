@@ -50,18 +50,19 @@ COMPARISONS = {
     "small-models": Comparison("accuracy/small_models.py"),
     "segmenter": Comparison("accuracy/segmenter.py DATA", "--split dev"),
     "knowledge": Comparison(
-        "knowledge_accuracy.py DATA",
+        "accuracy/knowledge.py DATA",
         "--only general",
         Panel("Relations never trained on", "relations$", rows="Unseen"),
     ),
     "knowledge-candidates": Comparison(
-        "knowledge_candidates.py DATA", panel=Panel("Ways to find a pack's candidates", "default")
+        "accuracy/knowledge_candidates.py DATA", panel=Panel("Ways to find a pack's candidates", "default")
     ),
     "knowledge-scale": Comparison(
-        "knowledge_scale.py DATA",
+        "speed/knowledge_scale.py DATA",
         "--facts 1000000",
         Panel("A large pack", "network", right="First", time="CPU median"),
     ),
+    "tables": Comparison("speed/tables.py", "--rows 1000 --runs 1"),
     "actions": Comparison("speed/actions.py", "--sizes 100 --runs 1"),
     "search": Comparison("speed/search.py sets/lives DATA/locomo", "--sizes 1000"),
     "notes": Comparison("speed/notes.py", "--notes 100 --runs 1"),

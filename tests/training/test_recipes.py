@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import date
 from itertools import islice
 from random import Random
 
@@ -75,6 +76,29 @@ def test_ranker(data, out):
                 key: shipped[key].shape for key in shipped
             }
             assert all(np.isfinite(weights).all() for weights in trained.values())
+
+
+def test_knowledge(data, out, home, monkeypatch):
+    from chatbot.knowledge.library import Library
+    from chatbot.knowledge.network import KnowledgeNetwork
+    from chatbot.training.knowledge.curriculum import all_cases
+    from chatbot.training.knowledge.train import train_knowledge
+
+    def few_cases(*arguments):
+        """Some sources are used whole, whatever the share."""
+        return {name: cases[:30] for name, cases in all_cases(*arguments).items()}
+
+    monkeypatch.setattr("chatbot.training.knowledge.train.all_cases", few_cases)
+    train_knowledge(data, out, share=0.003, epochs=1)
+    assert KnowledgeNetwork(Library(home), out).propose("What is the capital of France?").answer == "Paris"
+
+
+def test_tables(data, out):
+    from chatbot.knowledge.tables.network import TableNetwork
+    from chatbot.training.tables.train import train_tables
+
+    train_tables(data, out, sheets=6, questions_per_sheet=6, held_out=0.2, epochs=2)
+    assert TableNetwork(out).read("how many rows are there", date(2026, 3, 4)).words
 
 
 def test_ensemble(data, out):
