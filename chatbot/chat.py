@@ -52,6 +52,7 @@ from chatbot.text.cleaning import MOST_MESSAGE_CHARACTERS, as_fact, check_encodi
 if TYPE_CHECKING:
     from chatbot.knowledge.downloads import KnownSource
     from chatbot.knowledge.library import Added, Library, PackInfo
+    from chatbot.knowledge.tables.cells import DateOrder
     from chatbot.segmenter.network import Segment
     from chatbot.sources.importing import Request as ImportRequest
 
@@ -422,6 +423,7 @@ class Chat:
         *,
         form: str | None = None,
         encoding: str | None = None,
+        dates: DateOrder | None = None,
         replace: bool | Callable[[str], bool] = False,
         download: bool | Callable[[KnownSource], bool] = True,
         progress: Progress = _no_progress,
@@ -435,7 +437,7 @@ class Chat:
 
         given = os.fspath(source)
         return packs.add(
-            self._library(), given, name, form, replace, download, encoding, progress, self.now()
+            self._library(), given, name, form, replace, download, encoding, dates, progress, self.now()
         )
 
     def knowledge(self, *, check: bool = False) -> list[PackInfo]:

@@ -4,8 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from chatbot.results import Fact, Imported, Line
+
+if TYPE_CHECKING:
+    from chatbot.knowledge.library import Added, PackInfo
 
 UNKNOWN = "I don't know"
 
@@ -85,6 +89,14 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def held(pack: "Added | PackInfo") -> str:
+    return counted(pack.facts, "fact") if pack.rows is None else counted(pack.rows, "row")
+
+
+def date_advice(question: str) -> str:
+    return f"{question} Add it again with `chatbot knowledge add --dates`; until then they are not compared."
+
+
 def import_summary(imported: Imported) -> str:
     left_out = [
         counted(number, noun) + why
@@ -97,7 +109,8 @@ def import_summary(imported: Imported) -> str:
         if number
     ]
     tables = [
-        f"Added {each.name}: {counted(each.facts, 'fact')}, read as {each.read_as}"
+        f"Added {each.name}: {held(each)}, read as {each.read_as}"
+        + (f" ({date_advice(each.date_question)})" if each.date_question else "")
         for each in imported.tables
     ]
     notes = imported.files - len(tables)
@@ -133,7 +146,9 @@ def _in_context(question: str, answer: str, used: Sequence[Fact]) -> str:
                 return answer
             worded = _second_person(fact.text, *found.span())
             # The answer's own letters stay as they were typed: it may be a password.
-            is_own_start = worded.split()[:1] == answer.split()[:1]
+            is_own_start = worded.split()[:1] == answer.split()[:1] and not re.match(
+                rf"(?:{_PLACE_WORDS}) (?:{_DETERMINERS}) ", answer
+            )
             return worded if is_own_start else worded[0].upper() + worded[1:]
     return re.sub(r"(^|, )my (?=[a-z])", r"\1your ", answer) if used else answer
 

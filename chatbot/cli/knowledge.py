@@ -4,18 +4,19 @@ import json
 import sys
 import time
 from dataclasses import asdict
-from pathlib import Path
-from typing import get_args
+from functools import partial
+from typing import TYPE_CHECKING, get_args
 
 import click
 
-from chatbot.answering.phrasing import counted
-from chatbot.errors import ChatbotError
-from chatbot.knowledge.library import Added, Library, PackInfo
+from chatbot.answering.phrasing import counted, date_advice, held
+from chatbot.knowledge.library import Added, Library
 from chatbot.knowledge.tables.cells import DateOrder
 from chatbot.locations import user_home
-from chatbot.results import Progress
 from chatbot.text.decoding import is_unicode
+
+if TYPE_CHECKING:
+    from chatbot.knowledge.downloads import KnownSource
 
 _FORMATS = ("triples", "table", "ntriples", "conceptnet", "wordnet", "reverb")
 _DATE_ORDERS = get_args(DateOrder)
@@ -64,22 +65,40 @@ def add(
     yes: bool,
 ) -> None:
     """Add a spreadsheet or a file of facts, or download wordnet, english-wordnet, conceptnet or reverb."""
-    library, status = Library(user_home()), _StatusLine()
+    from chatbot.chat import Chat
+
+    def download(known: "KnownSource") -> bool:
+        click.echo(
+            f"{known.title}: about {known.megabytes} MB under {known.licence}, from {known.address}", err=True
+        )
+        return (
+            yes or not sys.stdin.isatty() or click.confirm("Download it?", default=True, abort=True, err=True)
+        )
+
+    status = _StatusLine()
     try:
-        if source.replace("-", "").isalpha() and not Path(source).is_file():
-            added = _add_known(library, source, name, replace, yes, status)
-        else:
-            added = library.add(source, name, form, replace, status, encoding=encoding, dates=dates)
-            if added.date_question and sys.stdin.isatty():
+        with Chat(None) as chat:
+            read = partial(
+                chat.add_knowledge,
+                source,
+                name,
+                form=form,
+                encoding=encoding,
+                replace=replace,
+                progress=status,
+            )
+            added = read(dates=dates, download=download)
+            if added and added.date_question and sys.stdin.isatty():
                 status.clear()
-                dates = click.prompt(
-                    added.date_question, type=click.Choice(_DATE_ORDERS), show_choices=False, err=True
+                orders = click.Choice(_DATE_ORDERS)
+                added = read(
+                    dates=click.prompt(added.date_question, type=orders, show_choices=False, err=True)
                 )
-                added = library.add(source, name, form, replace, status, encoding=encoding, dates=dates)
     finally:
         status.clear()
-    _report(added, guessed=encoding is None)
-    if not library.on:
+    if added:
+        _report(added, guessed=encoding is None)
+    if not Library(user_home()).on:
         click.echo("All knowledge is off; to use it: chatbot knowledge on", err=True)
 
 
@@ -89,36 +108,12 @@ def _report(added: Added, guessed: bool) -> None:
         click.echo(f"Skipped {count} like line {each.first_line}, which {each.reason}.", err=True)
     repeats = f", without {counted(added.repeated, 'repeat')}" if added.repeated else ""
     sheets = f" in {added.sheets} sheets" if added.sheets > 1 else ""
-    click.echo(f"Added {added.name}: {_held(added)}{sheets}{repeats}, read as {added.read_as}.")
+    click.echo(f"Added {added.name}: {held(added)}{sheets}{repeats}, read as {added.read_as}.")
     click.echo(f"For example: {added.example}")
     if guessed and added.encoding and not is_unicode(added.encoding):
         click.echo(f"It was read as {added.encoding}; if letters are wrong, pass --encoding.", err=True)
     if added.date_question:
-        click.echo(
-            f"{added.date_question} Add it again with --dates; until then they are not compared.", err=True
-        )
-
-
-def _held(held: Added | PackInfo) -> str:
-    return counted(held.facts, "fact") if held.rows is None else counted(held.rows, "row")
-
-
-def _add_known(
-    library: Library, source: str, name: str | None, replace: bool, yes: bool, progress: Progress
-) -> Added:
-    from chatbot.knowledge.downloads import KNOWN_SOURCES, add_known
-
-    if not (known := KNOWN_SOURCES.get(source.lower())):
-        if Path(source).is_dir():
-            return library.add(source, name, None, replace, progress)
-        raise ChatbotError(f"{source} is neither a file nor one of: {', '.join(KNOWN_SOURCES)}")
-    name = library.claim(name or source, replace)
-    click.echo(
-        f"{known.title}: about {known.megabytes} MB under {known.licence}, from {known.address}", err=True
-    )
-    if not yes and sys.stdin.isatty():
-        click.confirm("Download it?", default=True, abort=True, err=True)
-    return add_known(library, known, name, replace, progress)
+        click.echo(date_advice(added.date_question), err=True)
 
 
 @knowledge.command("list")
@@ -128,7 +123,7 @@ def list_packs(as_json: bool) -> None:
     packs = Library(user_home()).packs(check=True)
     width = max(len(pack.name) for pack in packs)
     for pack in packs:
-        about = pack.problem or f"{_held(pack):>18}  {_size(pack.bytes):>8}  {pack.source}"
+        about = pack.problem or f"{held(pack):>18}  {_size(pack.bytes):>8}  {pack.source}"
         line = f"{pack.name:{width}}  {'on ' if pack.on else 'off'}  {about}"
         click.echo(json.dumps(asdict(pack)) if as_json else line)
 

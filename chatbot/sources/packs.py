@@ -13,6 +13,7 @@ from chatbot.results import Progress
 if TYPE_CHECKING:
     from chatbot.knowledge.downloads import KnownSource
     from chatbot.knowledge.library import Added, Library
+    from chatbot.knowledge.tables.cells import DateOrder
 
 
 def add(
@@ -23,6 +24,7 @@ def add(
     replace: bool | Callable[[str], bool],
     download: bool | Callable[[KnownSource], bool],
     encoding: str | None,
+    dates: DateOrder | None,
     progress: Progress,
     now: datetime,
 ) -> Added | None:
@@ -41,7 +43,7 @@ def add(
             return None
         replace = is_taken
     if not known:
-        return library.add(path, name, form, replace, progress, encoding=encoding, now=now)
+        return library.add(path, name, form, replace, progress, encoding=encoding, dates=dates, now=now)
     library.claim(pack, replace)
     if not (download(known) if callable(download) else download):
         return None

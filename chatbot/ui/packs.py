@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from chatbot.answering.phrasing import counted
+from chatbot.answering.phrasing import counted, date_advice, held
 from chatbot.chat import Chat
 from chatbot.errors import ChatbotError
 from chatbot.ui import completion
@@ -104,9 +104,10 @@ class Packs(Page):
             f" Skipped {counted(each.rows, 'row')} like line {each.first_line}, which {each.reason}."
             for each in added.skipped
         )
-        facts = counted(added.facts, "fact")
+        advice = f" {date_advice(added.date_question)}" if added.date_question else ""
         self.app.say(
-            f"Added {added.name}: {facts}, read as {added.read_as}, such as {added.example}.{skipped}"
+            f"Added {added.name}: {held(added)}, read as {added.read_as}, such as {added.example}."
+            f"{skipped}{advice}"
         )
         await self._list()
 

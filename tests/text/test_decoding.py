@@ -39,6 +39,8 @@ def replayed(path, _):
 def packed(path, _):
     library = Library(path.parent / "home")
     library.add(path, "read")
+    if tables := library.tables():
+        return tables[0].columns[1].cell(0)
     return next(Pack(library.folder / "read.pack").triples())[2]
 
 
