@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from zlib import crc32
 
@@ -46,16 +46,40 @@ def _parts(word: str) -> tuple[str, str, str]:
 
 def spelling(word: str) -> str:
     """The word as the vocabulary lists it: no case, apostrophes, outer marks or particular digits."""
-    return _REPEATS.sub(r"\1\1", _DIGIT.sub("0", _parts(word)[1].lower().replace("'", "")))
+    return _spelt(_parts(word)[1])
+
+
+def _spelt(body: str) -> str:
+    return _REPEATS.sub(r"\1\1", _DIGIT.sub("0", body.lower().replace("'", "")))
+
+
+@cache
+def _symbol(each: str) -> str:
+    if each.isalpha():
+        return "A" if each.isupper() else "a" if each.isascii() else "x"
+    return "0" if each.isdigit() else each if each.isascii() else "*"
+
+
+@lru_cache(1024)
+def _shortened(symbols: str) -> str:
+    return _REPEATS.sub(r"\1\1", symbols)
 
 
 def _shape(text: str) -> str:
-    def symbol(each: str) -> str:
-        if each.isalpha():
-            return "A" if each.isupper() else "a" if each.isascii() else "x"
-        return "0" if each.isdigit() else each if each.isascii() else "*"
+    return text and _shortened("".join(map(_symbol, text)))
 
-    return _REPEATS.sub(r"\1\1", "".join(map(symbol, text)))
+
+@lru_cache(1 << 15)
+def _form_of(token: str) -> tuple[str, tuple[int, ...]]:
+    """Its spelling, and the rows that depend on no vocabulary. The segmenter and the tagger share these."""
+    opening, body, closing = _parts(token.rstrip())
+    spelt = _spelt(body)
+    texts = spelt[:3], spelt[-3:], _shape(body)[:5], _shape(opening)[:1], _shape(closing)[-3:]
+    hashed = (
+        _OFFSETS[column] + crc32(text.encode()) % _BUCKETS[column]
+        for column, text in zip(_BUCKETS, texts, strict=True)
+    )
+    return spelt, (*hashed, SPACE if token.splitlines()[0] == token else LINE_END)
 
 
 class WordFeatures:
@@ -64,21 +88,8 @@ class WordFeatures:
         self._of_token = lru_cache(remembered)(self._describe)
 
     def _describe(self, token: str) -> tuple[int, ...]:
-        word = token.rstrip()
-        opening, body, closing = _parts(word)
-        spelt = spelling(word)
-        hashed = {
-            PREFIX: spelt[:3],
-            SUFFIX: spelt[-3:],
-            SHAPE: _shape(body)[:5],
-            OPENING: _shape(opening)[:1],
-            CLOSING: _shape(closing)[-3:],
-        }
-        return (
-            self._rows.get(spelt, UNKNOWN_WORD),
-            *(_OFFSETS[column] + crc32(text.encode()) % _BUCKETS[column] for column, text in hashed.items()),
-            SPACE if token.splitlines()[0] == token else LINE_END,
-        )
+        spelt, rows = _form_of(token)
+        return self._rows.get(spelt, UNKNOWN_WORD), *rows
 
     def __call__(self, tokens: Sequence[str], opens: bool = True, closes: bool = True) -> NDArray[np.int64]:
         """Table rows, (tokens, columns). `opens` and `closes`: the message starts here, and ends here."""

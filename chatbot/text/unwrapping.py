@@ -60,7 +60,9 @@ def _unwrap_block(block: list[str], in_item: bool) -> str:
         line, after = lines[at : at + 2]
         # Full lines are prose if they lead up to the end of a sentence.
         in_prose = is_full[at] and (in_prose or bool(_ENDS_SENTENCE.search(after)))
-        fits_a_wrap = width >= USUAL_WRAP or needed[at] > width >= 40 or after.lstrip()[0].islower()
+        # A small letter is no sign where the writer uses no capitals.
+        goes_on = after.lstrip()[0].islower() and not lines[0].lstrip()[0].islower()
+        fits_a_wrap = width >= USUAL_WRAP or needed[at] > width >= 40 or goes_on
         wraps = (
             (not are_notes and (is_even or (in_prose and fits_a_wrap)))
             or (in_item and after.startswith(" "))

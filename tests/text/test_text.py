@@ -62,3 +62,8 @@ def test_every_character_keeps_its_offset(text):
 
 def test_a_fact_cannot_drive_a_terminal():
     assert as_fact("\x1b]0;title\x07the \x1b[31mred\x1b[0m\tdoor\u202e\n") == "the red door"
+
+
+def test_short_lower_case_notes_stay_apart_before_a_question():
+    typed = "wifi pw plum77\ndentist tomorrow at 3\nneed to ring the vet\nwhen is the dentist?"
+    assert unwrap(typed) == typed
