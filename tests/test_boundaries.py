@@ -29,6 +29,13 @@ def imports_of(path):
         ("chatbot.ui", {"ui", "cli"}),
         ("chatbot.cli", {"cli", "__main__.py"}),
         ("chatbot.training", {"training", "papers", "cli"}),
+        ("mcp", {"mcp"}),
+        ("chatbot.mcp", {"mcp", "cli"}),
+        ("onnxruntime", {"runtime", "training"}),
+        ("chatbot.chat", {"__init__.py", "cli", "mcp", "papers", "scenarios", "ui"}),
+        ("chatbot.scenarios", {"cli", "papers", "scenarios", "training", "ui"}),
+        ("chatbot.sources", {"chat.py", "cli", "sources", "ui"}),
+        ("chatbot.story", {"answering", "chat.py", "models.py", "story", "training"}),
     ],
 )
 def test_who_may_import(module, allowed):
@@ -39,6 +46,20 @@ def test_who_may_import(module, allowed):
         and any(f"{name}.".startswith(f"{module}.") for name in imports_of(path))
     ]
     assert offenders == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "needs"),
+    [
+        ("text", {"errors"}),
+        ("runtime", {"errors", "locations"}),
+        ("segmenter", {"errors", "locations", "runtime", "text"}),
+        ("dates", {"results", "segmenter", "text"}),
+    ],
+)
+def test_the_lower_layers_need_nothing_above_them(folder, needs):
+    names = (name for path in (PACKAGE / folder).rglob("*.py") for name in imports_of(path))
+    assert {name.split(".")[1] for name in names if name.startswith("chatbot.")} <= {folder, *needs}
 
 
 @pytest.mark.parametrize(

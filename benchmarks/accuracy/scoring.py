@@ -47,8 +47,8 @@ def said(outcome: Outcome) -> str | None:
 
 def token_f1(answer: str | None, expected: str) -> float:
     """Against the nearest alternative."""
-    given = Counter(judging._key_words(answer or ""))
-    options = (Counter(judging._key_words(option)) for option in expected.split(" | "))
+    given = Counter(judging.key_words(answer or ""))
+    options = (Counter(judging.key_words(option)) for option in expected.split(" | "))
     return max(2 * (given & each).total() / (given.total() + each.total() or 1) for each in options)
 
 

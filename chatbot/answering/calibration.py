@@ -12,7 +12,7 @@ from chatbot.errors import loading
 from chatbot.locations import CHECKPOINTS
 
 CALIBRATION = "calibration.json"
-REGRESSIONS = ("story", "contested", "knowledge")
+REGRESSIONS = ("choice", "story", "contested", "knowledge")
 
 
 def log_odds(chance: float) -> float:
@@ -43,6 +43,7 @@ class Calibration:
         with loading(folder / CALIBRATION) as path:
             found = json.loads(path.read_bytes())
             self._weights: dict[str, dict[str, float]] = {name: dict(found[name]) for name in REGRESSIONS}
+        self.choice = self._weights["choice"]
 
     def story(self, signals: Mapping[str, float]) -> float:
         return logistic(self._weights["story"], signals)

@@ -1,6 +1,7 @@
 """One search of the memory: hop, read, and work out the answer of the kind that is asked for."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from chatbot.answering import computing, dating
@@ -24,6 +25,8 @@ _PLANS_OF_KIND = {
     "maybe": ("yn",),
     "nothing": ("list", "get"),
 }
+_CLEAR = 0.88
+_MOST_FITTED = 6  # few of the fitted answers have more facts
 _PLAN_DOUBT = 0.02  # the reader has seen the facts, and may overrule the plan
 
 
@@ -56,11 +59,11 @@ def _kinds(reading: Reading, plan: Plan) -> dict[str, float]:
 
 
 class Lookup:
-    def __init__(self, encoder: Encoder, view: View, query: Query) -> None:
+    def __init__(self, encoder: Encoder, view: View, query: Query, choice: Mapping[str, float]) -> None:
         self._encoder, self._view, self._query = encoder, view, query
         self._dated: Dated | None = None
         self._words: tuple[str, ...] = ()
-        self.trail: Trail = Hopper(encoder, view, query).run()
+        self.trail: Trail = Hopper(encoder, view, query, choice).run()
 
     def finding(self) -> Finding:
         trail, proposal = self.trail, Proposal("story", hops=tuple(self.trail.hops))
@@ -85,6 +88,13 @@ class Lookup:
         )
 
     def _result(self, kind: str, reading: Reading) -> Result | None:
+        items, chance = computing.marked(reading.items, 0.5)
+        if chance > _CLEAR and len(items) > 1 and kind == "span" and self._query.plan.kind == "list":
+            kind = "list"
+        if chance > _CLEAR and items and kind == "nothing":
+            kind = "list"
+        if chance > _CLEAR and items and kind.isdigit() and int(kind):  # counting beats the reader's guess
+            kind = "count"
         if kind == "list":
             # In a story, the facts that ended an item are chosen too; a note has been chosen for its item.
             return computing.listed(reading.items, 0.3) or self._span(reading)
@@ -155,7 +165,7 @@ class Lookup:
             "length": math.log((view.profile(trail.facts[0]).length + 1) / 10),  # prose is harder than notes
             "hops": len(trail.chain) - 1,
             "gathered": gathered,
-            "gathered facts": gathered * math.log(len(scores)),
+            "gathered facts": gathered * math.log(min(len(scores), _MOST_FITTED)),
             "gathered known": gathered * log_odds(known),
             "yes or no": float(kind in ("yes", "no")),
             "told": float(kind == "told"),

@@ -24,7 +24,7 @@ _MOST_SUPPORTS, _MOST_SUPPORT_WORDS, _MOST_EXTRA_FACTS = 10, 60, 2
 
 
 def contains(text: str, part: str) -> bool:
-    return _has_run(_key_words(text), _key_words(part))
+    return _has_run(key_words(text), key_words(part))
 
 
 def missing(supports: Sequence[str], evidence: Sequence[str]) -> tuple[str, ...]:
@@ -33,7 +33,7 @@ def missing(supports: Sequence[str], evidence: Sequence[str]) -> tuple[str, ...]
 
 def is_brief(supports: Sequence[str]) -> bool:
     """Showing everything is no evidence."""
-    longest = max((len(_key_words(text)) for text in supports), default=0)
+    longest = max((len(key_words(text)) for text in supports), default=0)
     return len(supports) <= _MOST_SUPPORTS and longest <= _MOST_SUPPORT_WORDS
 
 
@@ -49,15 +49,15 @@ def matches(
     options = expected.split(" | ")
     if answer is None:
         return UNKNOWN_MARK in options
-    asked = set(_key_words(re.split(r"[.!] ", question)[-1]))
+    asked = set(key_words(re.split(r"[.!] ", question)[-1]))
     return not SET_HEADING.fullmatch(answer) and any(
         _fits(answer, option, asked, may_list_more, told) for option in options if option != UNKNOWN_MARK
     )
 
 
 def _fits(answer: str, option: str, asked: set[str], may_list_more: bool, told: str) -> bool:
-    given = _key_words(answer)
-    items = [_key_words(item) for item in option.split(" & ")]
+    given = key_words(answer)
+    items = [key_words(item) for item in option.split(" & ")]
     if not any(items):
         return answer == option
     if _copies_items(answer, items, told):
@@ -83,7 +83,7 @@ def _copies_items(answer: str, items: Sequence[Sequence[str]], told: str) -> boo
     parts = answer.split(", ")
     if not 1 < len(parts) == len(items):
         return False
-    copied = [words for part in parts if part in told and len(words := _key_words(part)) <= _MOST_ITEM_WORDS]
+    copied = [words for part in parts if part in told and len(words := key_words(part)) <= _MOST_ITEM_WORDS]
     return (
         len(copied) == len(items)
         and all(any(_has_run(part, item) for part in copied) for item in items)
@@ -91,7 +91,7 @@ def _copies_items(answer: str, items: Sequence[Sequence[str]], told: str) -> boo
     )
 
 
-def _key_words(text: str) -> list[str]:
+def key_words(text: str) -> list[str]:
     plain = unicodedata.normalize("NFKC", text).casefold()
     plain = _NUMBER_DRESSING.sub("", re.sub(r"n['’]t\b", " not", plain))
     every = _WORD.findall(_TRAILING_ZEROS.sub(lambda number: number[0].rstrip("0").rstrip("."), plain))

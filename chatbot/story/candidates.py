@@ -15,7 +15,7 @@ Window = dict[Position, float]  # each fact with the ranker's chance
 MOST_CANDIDATES, TOKEN_BUDGET = 14, 230
 _MOST_GATHERED_AT_ONCE, _GATHERING_BUDGET = 24, 340
 # A window closes when half full, if the facts left out of it have less than this chance between them.
-_NEGLIGIBLE = 0.02
+_NEGLIGIBLE = 0.006
 _MAY_REVISE = 0.12
 
 

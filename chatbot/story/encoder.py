@@ -32,7 +32,7 @@ class Encoder:
     def score(self, passage: Passage) -> Scores:
         inputs: dict[str, NDArray[np.generic]] = {
             "words": self._words.rows(passage.ids),
-            "features": passage.features[:, : self._graph.get_inputs()[1].shape[2]],
+            "features": passage.features,
             "members": passage.membership(),
         }
         facts, more, kinds, edges = self._graph.run(None, {name: each[None] for name, each in inputs.items()})

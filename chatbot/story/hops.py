@@ -1,8 +1,10 @@
 """Hops over the memory until the model stops."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from chatbot.answering.calibration import log_odds, logistic
+from chatbot.answering.plan import NUMERIC
 from chatbot.answering.proposal import Hop, Support
 from chatbot.memory.rows import Position
 from chatbot.story.candidates import Window, in_period, windows
@@ -10,13 +12,14 @@ from chatbot.story.encoder import Encoder
 from chatbot.story.ranking.ranker import rank, usual_reach
 from chatbot.story.ranking.retrievers import MOST_GATHERED, Query
 from chatbot.story.reader import Span, likely_spans
+from chatbot.story.revisions import successors
 from chatbot.story.view import View
 
 MOST_HOPS = 5
 _LONGEST_CHAIN = 10
 # A hop takes every fact that is likelier than not; failing that, its best one if that is worth reading.
 _LIKELY, _WORTH_READING = 0.5, 0.1
-_WORTH_ANOTHER_HOP, _WORTH_ADDING = 0.15, 0.12
+WORTH_ANOTHER_HOP, _WORTH_ADDING = 0.15, 0.12
 _MANY = 4  # a window that gives so many facts is followed by another, whatever the plan
 
 
@@ -40,15 +43,44 @@ class Trail:
         return len(self.facts) >= MOST_GATHERED * 0.95
 
 
+def choice_signals(
+    view: View, query: Query, window: Window, scores: Mapping[Position, float], is_later_hop: bool
+) -> Iterator[tuple[Position, dict[str, float]]]:
+    """What the chance that a hop takes a fact is a logistic function of.
+
+    The encoder sees one window, and may favour its best fact however poor; the ranker has seen them all.
+    """
+    gathers, best = float(query.plan.gathers), max(window[fact] for fact in scores)
+    for fact, score in scores.items():
+        own, ranker = log_odds(score), log_odds(window[fact])
+        revised = max(successors(view, fact).values(), default=0) if gathers else 0
+        yield (
+            fact,
+            {
+                "constant": 1.0,
+                "encoder": own,
+                "ranker": ranker,
+                "best in window": log_odds(best),
+                "later hop": float(is_later_hop),
+                "later hop ranker": is_later_hop * ranker,
+                "gathers": gathers,
+                "gathers encoder": gathers * own,
+                "gathers ranker": gathers * ranker,
+                "revised item": revised * query.plan.chance("list"),
+            },
+        )
+
+
 class Hopper:
-    def __init__(self, encoder: Encoder, view: View, query: Query) -> None:
-        self._encoder, self._view, self._query = encoder, view, query
+    def __init__(self, encoder: Encoder, view: View, query: Query, choice: Mapping[str, float]) -> None:
+        """`choice` has the weights of `choice_signals`."""
+        self._encoder, self._view, self._query, self._choice = encoder, view, query, choice
         self._trail = Trail()
 
     def run(self) -> Trail:
         trail = self._trail
         while len(trail.hops) < MOST_HOPS and len(trail.facts) < _LONGEST_CHAIN and self._hop():
-            if trail.more < _WORTH_ANOTHER_HOP:
+            if trail.more < WORTH_ANOTHER_HOP:
                 break
         return trail
 
@@ -66,6 +98,14 @@ class Hopper:
             if 4 * sum(score > _LIKELY for score in weighed.values()) < reach:
                 return
 
+    def _level(self, weighed: Window, own: Mapping[Position, float]) -> None:
+        """Facts that differ only in their numbers go into a sum together, where the encoder wants each."""
+        form = {fact: tuple(filter(str.isalpha, self._view.profile(fact).words)) for fact in weighed}
+        best: dict[tuple[str, ...], float] = {}
+        for fact, score in weighed.items():
+            best[form[fact]] = max(best.get(form[fact], 0), score)
+        weighed |= {fact: best[form[fact]] for fact, score in own.items() if score > _LIKELY}
+
     def _hop(self) -> bool:
         trail, view, taken = self._trail, self._view, set(self._trail.facts)
         weighed: Window = {}
@@ -74,9 +114,16 @@ class Hopper:
         for window in self._windows(weighed):
             passage = self._encoder.layout.passage(view, self._query, window, trail.chain)
             passes.append((passage, scores := self._encoder.score(passage)))
-            for fact, score in zip(passage.facts, scores.facts.tolist(), strict=True):
-                if fact not in taken:
-                    weighed[fact], ranked[fact] = max(score, weighed.get(fact, 0)), window[fact]
+            own = {
+                fact: score
+                for fact, score in zip(passage.facts, scores.facts.tolist(), strict=True)
+                if fact not in taken
+            }
+            for fact, signals in choice_signals(view, self._query, window, own, bool(taken)):
+                weighed[fact] = max(logistic(self._choice, signals), weighed.get(fact, 0))
+                ranked[fact] = max(window[fact], ranked.get(fact, 0))
+            if self._query.plan.chance("count", *NUMERIC) > _LIKELY:
+                self._level(weighed, own)
             if not self._query.plan.gathers and sum(score > _LIKELY for score in weighed.values()) < _MANY:
                 break
         if not weighed:
@@ -84,6 +131,13 @@ class Hopper:
         order = sorted(weighed, key=lambda fact: -weighed[fact])
         chosen = [fact for fact in order if weighed[fact] > _LIKELY]
         chosen = chosen or [fact for fact in order[:1] if weighed[fact] > _WORTH_READING]
+        # A pronoun leads nowhere without the name before it.
+        for fact in [fact for fact in chosen if view.profile(fact).refers_back]:
+            chosen += [
+                each
+                for each in view.index.preceding(fact, 1)
+                if each not in chosen and weighed.get(each, 0) > _WORTH_READING
+            ]
         # Later hops learned mostly where there was more to find, so doubt about that counts too.
         chosen = [fact for fact in chosen if not taken or weighed[fact] * trail.more > _WORTH_ADDING]
         supports = {fact: Support.of(view.fact(fact), weighed[fact]) for fact in order}
@@ -96,5 +150,5 @@ class Hopper:
             trail.chain.append(chosen)
             trail.ranked |= {fact: ranked[fact] for fact in chosen}
             trail.spans = likely_spans(passage, scores.edges, trail.facts)
-            trail.more = max([scores.more, *(weighed[fact] for fact in order[len(chosen) :])])
+            trail.more = max([scores.more, *(weighed[fact] for fact in order if fact not in chosen)])
         return bool(chosen)

@@ -9,7 +9,7 @@ from chatbot.answering.arithmetic import calculate
 from chatbot.answering.calibration import shipped_calibration
 from chatbot.answering.lookup import Finding, Lookup
 from chatbot.answering.phrasing import counted
-from chatbot.answering.plan import OF_A_PERIOD, PAIRED, PLANS, Plan, when_was
+from chatbot.answering.plan import GATHERED, OF_A_PERIOD, PAIRED, PLANS, Plan, when_was
 from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
 from chatbot.dates.periods import Period
 from chatbot.locations import CHECKPOINTS
@@ -19,7 +19,7 @@ from chatbot.story.follow_ups import query_of
 from chatbot.story.ranking.retrievers import Query
 from chatbot.story.view import View
 
-_SURE = 0.5
+_SURE, _CLEAR = 0.5, 0.75
 _FEW_FACTS = 40
 _ASKS_WHEN = Plan({kind: float(kind == "when") for kind in PLANS})
 
@@ -38,12 +38,15 @@ class StoryNetwork:
             proposal = self._compare(view, query)
         elif plan.kind in OF_A_PERIOD and plan.period:
             proposal = self._of_period(view, query, plan.period)
-        elif plan.kind == "about" and plan.subjects:
+        elif plan.chance("about") > _CLEAR and plan.subjects:
             proposal = self._about(view, query)
         return proposal or self._or_by_the_clock(view, query, self._find(view, query).proposal)
 
+    def _look_up(self, view: View, query: Query) -> Lookup:
+        return Lookup(self.encoder, view, query, shipped_calibration().choice)
+
     def _find(self, view: View, query: Query) -> Finding:
-        found = Lookup(self.encoder, view, query).finding()
+        found = self._look_up(view, query).finding()
         if not found.signals:
             return found
         return replace(
@@ -58,7 +61,13 @@ class StoryNetwork:
         one, other = periods
         kind = query.plan.best_of(PAIRED)
         if not one or not other or one.overlaps(other) and kind != "between":
-            return Proposal("story", hops=hops)
+            # "From the office to the garden" only looks like two events. Its answer is no fact's words.
+            whole = self._find(view, query)
+            return (
+                Proposal("story", hops=hops)
+                if whole.words or whole.dated or whole.kind in GATHERED
+                else whole.proposal
+            )
         if kind == "between":
             result = dating.time_between(one, other, query.text, "")
             answer, working = result.answer, result.working
@@ -92,7 +101,7 @@ class StoryNetwork:
     def _about(self, view: View, query: Query) -> Proposal | None:
         facts = agenda.naming(view, query.plan.subjects[0])
         if len(facts) < _FEW_FACTS:  # the hop adds those that do not name the subject
-            trail = Lookup(self.encoder, view, query).trail
+            trail = self._look_up(view, query).trail
             facts += [fact for fact in trail.facts if trail.scores[fact] > _SURE]
         return _set_of(agenda.history(view, facts), query.plan.chance("about"), None) if facts else None
 
@@ -100,7 +109,11 @@ class StoryNetwork:
         """What the user said today comes before the clock."""
         plan, today = query.plan, Period.day(view.today)
         is_sure = found.answer is not None and found.confidence >= _SURE
-        if is_sure and all(each.told and each.told.date() == view.today for each in found.supports):
+        if (
+            is_sure
+            and all(each.told and each.told.date() == view.today for each in found.supports)
+            and not (plan.kind == "today" and found.working)
+        ):
             return found
         if plan.kind in ("today", "time"):
             answer = (

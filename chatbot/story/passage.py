@@ -55,7 +55,7 @@ class Passage:
         return np.equal(self.owner[None, :], np.arange(len(self.facts))[:, None])
 
     def runs(self) -> NDArray[np.int64]:
-        """(tokens,) Numbers the unbroken stretches of text: each context, fact, or part shown of a long one."""
+        """(tokens,) Numbers the unbroken stretches: each context, fact, or part shown of a long one."""
         starts, ends = np.array(self.offsets).T
         breaks = (self.owner[1:] != self.owner[:-1]) | (starts[1:] > ends[:-1] + 1)
         return np.cumsum([False, *(breaks | np.diff(self.in_context))])

@@ -1,5 +1,6 @@
 """Reads the chosen facts: what kind of answer they give, and which of their words it is made of."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ _LONGEST_SPAN = 40
 _SPANS_WEIGHED = 20
 _HOP_SAY = 0.4
 _SPARE_WORDS, _WORD_COST = 4, 0.08
+_PLAIN_PLACE = re.compile(r"^(?:in|at) (?=(?:the|my|our) )")  # adds nothing to an answer
 _TOKENS_AT_ONCE, _FACTS_AT_ONCE = 440, 14
 
 
@@ -81,7 +83,8 @@ def best_span(spans: Mapping[Span, float]) -> tuple[Span, float]:
         held = sum(
             chance
             for text, chance in forms.items()
-            if text.strip(".,;:") in answer and words - len(text.split()) <= _SPARE_WORDS
+            if _PLAIN_PLACE.sub("", text).strip(".,;:") in answer
+            and words - len(text.split()) <= _SPARE_WORDS
         )
         return held / total - _WORD_COST * max(words - len(core.split()), 0), forms[answer]
 
@@ -96,7 +99,9 @@ def _items(passage: Passage, edges: Floats) -> Iterator[tuple[Span, float]]:
     starts = sorted({*np.flatnonzero(chances > 0.5).tolist(), *best})
     for start, next_start in zip(starts, [*starts[1:], len(edges)], strict=True):
         if np.isfinite(scores[start, :next_start].max()):
-            yield _span(passage, start, int(scores[start, :next_start].argmax())), float(chances[start])
+            item = _span(passage, start, int(scores[start, :next_start].argmax()))
+            if item.text not in ("a", "an", "the"):  # the same item, marked from its article too
+                yield item, float(chances[start])
 
 
 def _batches(encoder: Encoder, view: View, facts: Sequence[Position]) -> Iterator[list[Position]]:

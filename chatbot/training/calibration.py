@@ -14,12 +14,16 @@ from tqdm import tqdm
 
 from chatbot.answering.calibration import CALIBRATION, contested_signals, knowledge_signals, logistic
 from chatbot.answering.lookup import Finding, Lookup
-from chatbot.answering.plan import DATED, NUMERIC
+from chatbot.answering.plan import DATED, NUMERIC, OF_A_PERIOD
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
 from chatbot.scenarios.judging import contains, matches
-from chatbot.story.encoder import Encoder
+from chatbot.story.candidates import in_period, windows
+from chatbot.story.encoder import Encoder, Scores
+from chatbot.story.hops import WORTH_ANOTHER_HOP, choice_signals
+from chatbot.story.passage import Passage
+from chatbot.story.ranking.ranker import rank
 from chatbot.training.recipes import load_recipe
 from chatbot.training.story.asking import Asked
 from chatbot.training.story.general import GeneralQuestions
@@ -89,17 +93,64 @@ def held_out_stories(data: Path, rng: random.Random, recipe: dict[str, Any]) -> 
         yield replace(story, questions=tuple(rng.sample(story.questions, min(2, len(story.questions)))))
 
 
+def _choice_cases(encoder: Encoder, asked: Asked) -> Iterator[Case]:
+    """Each candidate along the right chain, and one hop past its end if the encoder would go there."""
+    view, query, hops, more = asked.view, asked.query, asked.hops, 1.0
+    for depth in range(len(hops) + 1):
+        if depth == len(hops) and more < WORTH_ANOTHER_HOP:
+            return
+        chain, wanted = hops[:depth], hops[depth] if depth < len(hops) else []
+        ranked = rank(view, query, chain)
+        dealt = windows(
+            view, query, ranked if chain else in_period(view, query, ranked), chain, encoder.layout.size
+        )
+        for window in islice(dealt, 1 + (query.plan.gathers and not chain)):
+            passage = encoder.layout.passage(view, query, window, chain)
+            scores = encoder.score(passage)
+            more = scores.more
+            own = dict(zip(passage.facts, scores.facts.tolist(), strict=True))
+            own = {fact: score for fact, score in own.items() if not any(fact in hop for hop in chain)}
+            for fact, signals in choice_signals(view, query, window, own, bool(chain)):
+                if fact in wanted or fact not in asked.supports:
+                    yield signals, fact in wanted
+
+
+class _RememberingEncoder(Encoder):
+    """The two rounds of fitting read many of the same passages."""
+
+    def __init__(self) -> None:
+        super().__init__(CHECKPOINTS / "story")
+        self._scores: dict[bytes, Scores] = {}
+
+    def score(self, passage: Passage) -> Scores:
+        if (key := passage.ids.tobytes() + passage.features.tobytes()) not in self._scores:
+            self._scores[key] = super().score(passage)
+        return self._scores[key]
+
+
+def _questions(stories: list[Story], stage: str) -> Iterator[Asked]:
+    asked = (each for story in tqdm(stories, stage) for each in Asked.all_of(story, stage))
+    return (
+        each for each in asked if each.question.plan not in ("about", *OF_A_PERIOD) and each.question.told
+    )
+
+
 def train_calibration(data: Path, out: Path, **changes: Any) -> None:
     """`changes` replace settings of the recipe."""
     recipe = load_recipe("ensemble") | changes
-    encoder, cases = Encoder(CHECKPOINTS / "story"), []
+    encoder, stories = _RememberingEncoder(), [*held_out_stories(data, random.Random(recipe["seed"]), recipe)]
+    choices = [case for asked in _questions(stories, "choice") for case in _choice_cases(encoder, asked)]
+    choice = _fit(choices, {"encoder": 1.0})
     with tempfile.TemporaryDirectory() as home:
         knowledge = KnowledgeNetwork(Library(Path(home)))
-        for story in tqdm([*held_out_stories(data, random.Random(recipe["seed"]), recipe)], "calibration"):
-            for asked in Asked.all_of(story, "calibration"):
-                if asked.question.plan not in ("about", "agenda", "told"):
-                    found = Lookup(encoder, asked.view, asked.query).finding()
-                    cases.append((asked.question, found, knowledge.propose(asked.question.text)))
+        cases = [
+            (
+                each.question,
+                Lookup(encoder, each.view, each.query, choice).finding(),
+                knowledge.propose(each.question.text),
+            )
+            for each in _questions(stories, "confidence")
+        ]
     story_weights = _fit(
         [(found.signals, is_right(found, each)) for each, found, _ in cases if found.signals], {}
     )
@@ -112,6 +163,7 @@ def train_calibration(data: Path, out: Path, **changes: Any) -> None:
         right = any(contains(known.answer or "", item) for item in question.answer)
         known_cases.append((knowledge_signals(told, known), right))
     weights = {
+        "choice": choice,
         "story": story_weights,
         "contested": _fit(contested, {"own": 1.0}),
         "knowledge": _fit(known_cases, {"own": 1.0}),

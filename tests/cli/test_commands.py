@@ -80,6 +80,7 @@ def test_import_says_what_it_did_and_sources_lists_syncs_and_removes(command, tm
 
 def run_interrupted(patch, *arguments):
     script = f"import signal, sys\nstop = lambda *_: signal.raise_signal(signal.SIGINT)\n{patch}\n"
+    script += "signal.signal(signal.SIGINT, signal.default_int_handler)\n"  # a background job ignores it
     script += "from chatbot.cli import main; main()"
     return subprocess.run([sys.executable, "-c", script, *arguments], capture_output=True, text=True)
 

@@ -131,7 +131,7 @@ def test_story_resumes_and_exports(data, out):
     # The recipe's own start is in git's history, which a shallow clone lacks.
     out.mkdir()
     steps = steps_of(shutil.copy(CHECKPOINTS / "story" / ADAPTER, out / PROGRESS)) + 1
-    train_story(data, out, steps=steps, workers=1, pool=2)
+    train_story(data, out, steps=steps, workers=1, pool=2, blend=1)
     export_story(data, out)
     encoder, rng = Encoder(out), Random(0)
     maker = ExampleMaker(encoder.layout, encoder.kinds, rng)

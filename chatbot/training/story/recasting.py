@@ -56,6 +56,26 @@ class Recaster:
         story = interleaved(story, [*(list(each.facts) for each in others), prose], rng)
         return replace(story, questions=(replace(story.questions[-1], told=len(story.facts)),))
 
+    def with_pronouns(self) -> Story:
+        """A short story in which a support names its subject only through the fact before it."""
+        while True:
+            story = self._drawn((2,))
+            question = story.questions[0]
+            facts = story.facts[: question.told]
+            names = [fact.split()[0] for fact in facts]
+            leaning = [at for at in question.supports if at and names[at] == names[at - 1]][:1]
+            if leaning and len(facts) <= 8:
+                break
+        (at,) = leaning
+        pronoun = {"f": "she", "m": "he"}[_PEOPLE[names[at]]]
+        opening = self._rng.choice((pronoun.title(), f"Then {pronoun}", f"After that {pronoun}"))
+        hops: list[tuple[int, ...]] = []
+        for hop in question.hops:
+            if new := ({*hop, at - 1} if at in hop else set(hop)).difference(*hops):
+                hops.append(tuple(sorted(new)))
+        facts = (*facts[:at], facts[at].replace(names[at], opening, 1), *facts[at + 1 :])
+        return self.unfamiliar(2, Story(facts, (replace(question, hops=tuple(hops)),)))
+
     def haystack(self) -> Story:
         """Many stories of like things, spread through far more prose. All are asked about at the end."""
         rng, places = self._rng, self._rng.sample(self._places, 25)

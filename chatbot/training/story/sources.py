@@ -73,6 +73,7 @@ class Stories:
         self._recaster = Recaster(self._babi, filler, rng)
         self.sources = {
             **{folder: Source(self._lives(folder), 0.0, 1.0, 0.12) for folder in FOLDERS},
+            "pronouns": Source(lambda: ("pronouns", self._recaster.with_pronouns()), 0.4, 1.0),
             "haystack": Source(lambda: ("haystack", self._recaster.haystack()), 0.0, 1.0),
             "written": Source(self._conversations("written", written), 0.22, 1.0, 0.5),
             "passages": Source(self._conversations("passages", passages), 0.03, 0.7, 0.3),

@@ -67,6 +67,11 @@ def _first_adapter(revision: str) -> tuple[StoryModel, list[str], int]:
         return *load_adapter(path)[:2], 0
 
 
+def _saved_steps(path: Path) -> int:
+    with safe_open(path, "pt") as file:
+        return int(file.metadata()["step"])
+
+
 def _save_adapter(model: StoryModel, kinds: list[str], step: int, path: Path) -> None:
     weights = {name: tensor.half() for name, tensor in model.state_dict().items()}
     save_file(weights, path.with_suffix(".part"), {"kinds": json.dumps(kinds), "step": str(step)})
@@ -127,14 +132,9 @@ def _work(
                 print(json.dumps({"step": int(steps.sum()), **running}), file=log)
 
 
-def train_story(data: Path, out: Path, **changes: Any) -> None:
-    """`changes` replace settings of the recipe."""
-    recipe = load_recipe("story") | changes
-    torch.manual_seed(recipe["seed"])
-    out.mkdir(parents=True, exist_ok=True)
-    model, kinds, done = (
-        load_adapter(out / PROGRESS) if (out / PROGRESS).exists() else _first_adapter(recipe["start"])
-    )
+def _train_stage(data: Path, out: Path, recipe: Recipe) -> None:
+    """Goes on from the saved progress until the stage's `steps` are done in all."""
+    model, kinds, done = load_adapter(out / PROGRESS)
     steps = torch.tensor([done, *[0] * recipe["workers"]])
     context = multiprocessing.get_context("spawn")  # moves the tensors that it is given into shared memory
     workers = [
@@ -156,4 +156,28 @@ def train_story(data: Path, out: Path, **changes: Any) -> None:
     _save_adapter(model, kinds, int(steps.sum()), out / PROGRESS)
     if any(worker.exitcode for worker in workers):
         raise ChatbotError("a training worker failed; run the command again to resume")
-    (out / PROGRESS).replace(out / ADAPTER)
+
+
+def blend(trained: Path, out: Path, recipe: Recipe) -> None:
+    """Goes part of the way back to the first adapter, which restores some of what training made it forget."""
+    model, kinds, step = load_adapter(trained)
+    if recipe["blend"] < 1:
+        first = _first_adapter(recipe["start"])[0].state_dict()
+        model.load_state_dict(
+            {name: first[name].lerp(own, recipe["blend"]) for name, own in model.state_dict().items()}
+        )
+    _save_adapter(model, kinds, step, out)
+
+
+def train_story(data: Path, out: Path, **changes: Any) -> None:
+    """`changes` replace settings of the recipe, in every stage."""
+    recipe = load_recipe("story") | changes
+    torch.manual_seed(recipe["seed"])
+    out.mkdir(parents=True, exist_ok=True)
+    if not (out / PROGRESS).exists():
+        _save_adapter(*_first_adapter(recipe["start"]), out / PROGRESS)
+    for stage in (recipe, *(recipe | review | changes for review in recipe["review"])):
+        if _saved_steps(out / PROGRESS) < stage["steps"]:
+            _train_stage(data, out, stage)
+    blend(out / PROGRESS, out / ADAPTER, recipe)
+    (out / PROGRESS).unlink()
