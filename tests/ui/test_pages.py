@@ -25,7 +25,7 @@ async def test_the_inspector_shows_scores_runners_up_and_both_proposals(screen, 
         await user.press("down", "enter")
         assert "Memory" in user.lines[0] and KEYS in user.selected
         await user.press("escape", "escape", "escape")
-        await user.send("What colour is the bowl's lid?", "/why")
+        await user.send("Who gave me the bowl?", "/why")
         assert "Nearest facts" in user.text and chat.why().nearest[0].text in user.text
 
 
