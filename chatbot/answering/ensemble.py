@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from chatbot.answering.calibration import Calibration
+from chatbot.answering.calibration import shipped_calibration
 from chatbot.answering.proposal import Exchange, Proposal
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.memory.index import WordIndex
@@ -35,7 +35,7 @@ class Ensemble:
     def __init__(self, story: StoryNetwork, knowledge: KnowledgeNetwork) -> None:
         self.story = story
         self.knowledge = knowledge
-        self._calibration = Calibration()
+        self._calibration = shipped_calibration()
 
     def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Verdict:
         """`earlier` holds the questions asked since the last fact was told, oldest first."""

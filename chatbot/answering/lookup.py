@@ -140,8 +140,8 @@ class Lookup:
 
     def _signals(self, kind: str, known: float, of_kind: float, of_words: float) -> dict[str, float]:
         trail, view = self.trail, self._view
-        scores = [trail.scores[fact] for fact in trail.facts]
-        passed_over = sorted(score for fact, score in trail.scores.items() if fact not in trail.facts)
+        scores, chosen = [trail.scores[fact] for fact in trail.facts], set(trail.facts)
+        passed_over = [score for fact, score in trail.scores.items() if fact not in chosen]
         asked = view.terms(profile_of(self._query.text)).items()
         held = {term for fact in trail.facts for term in view.profile(fact).terms}
         weight = sum(each.weight for _, each in asked) + 1e-6
