@@ -1,6 +1,6 @@
 """Reruns every comparison, one after another, and draws accuracy against time for this chatbot and its peers.
 
-python benchmarks/compare.py [--data DATA] [--only NAME...] [--quick] [--out FOLDER]
+python -m benchmarks.compare [--data DATA] [--only NAME...] [--quick] [--out FOLDER]
 
 Each one's output is saved as NAME.txt, and the picture is drawn from all that the folder holds.
 """
@@ -39,35 +39,38 @@ class Comparison:
 
 
 COMPARISONS = {
-    "headline": Comparison("accuracy/headline.py --data DATA", "--questions 5"),
+    "headline": Comparison("benchmarks.accuracy.headline --data DATA", "--questions 5"),
     "peers": Comparison(
-        "speed/story_peers.py --peers minilm flan", "--questions 20", Panel("Conversations", "chatbot")
+        "benchmarks.speed.story_peers --peers minilm flan",
+        "--questions 20",
+        Panel("Conversations", "chatbot"),
     ),
     "peers-lives": Comparison(
-        "speed/story_peers.py --peers roberta", "--questions 20", Panel("Months of notes", "chatbot")
+        "benchmarks.speed.story_peers --peers roberta", "--questions 20", Panel("Months of notes", "chatbot")
     ),
-    "story-scale": Comparison("speed/story_scale.py DATA"),
-    "small-models": Comparison("accuracy/small_models.py"),
-    "segmenter": Comparison("accuracy/segmenter.py DATA", "--split dev"),
+    "story-scale": Comparison("benchmarks.speed.story_scale DATA"),
+    "small-models": Comparison("benchmarks.accuracy.small_models"),
+    "segmenter": Comparison("benchmarks.accuracy.segmenter DATA", "--split dev"),
     "knowledge": Comparison(
-        "accuracy/knowledge.py DATA",
+        "benchmarks.accuracy.knowledge DATA",
         "--only general",
         Panel("Relations never trained on", "relations$", rows="Unseen"),
     ),
     "knowledge-candidates": Comparison(
-        "accuracy/knowledge_candidates.py DATA", panel=Panel("Ways to find a pack's candidates", "default")
+        "benchmarks.accuracy.knowledge_candidates DATA",
+        panel=Panel("Ways to find a pack's candidates", "default"),
     ),
     "knowledge-scale": Comparison(
-        "speed/knowledge_scale.py DATA",
+        "benchmarks.speed.knowledge_scale DATA",
         "--facts 1000000",
         Panel("A large pack", "network", right="First", time="CPU median"),
     ),
-    "tables": Comparison("speed/tables.py", "--rows 1000 --runs 1"),
-    "actions": Comparison("speed/actions.py", "--sizes 100 --runs 1"),
-    "search": Comparison("speed/search.py sets/lives DATA/locomo", "--sizes 1000"),
-    "notes": Comparison("speed/notes.py", "--notes 100 --runs 1"),
-    "screen": Comparison("speed/screen.py", "--messages 5 --facts 100 --runs 1"),
-    **{f"paper-{name}": Comparison(f"-m chatbot paper {name} --data DATA") for name in PAPERS},
+    "tables": Comparison("benchmarks.speed.tables", "--rows 1000 --runs 1"),
+    "actions": Comparison("benchmarks.speed.actions", "--sizes 100 --runs 1"),
+    "search": Comparison("benchmarks.speed.search sets/lives DATA/locomo", "--sizes 1000"),
+    "notes": Comparison("benchmarks.speed.notes", "--notes 100 --runs 1"),
+    "screen": Comparison("benchmarks.speed.screen", "--messages 5 --facts 100 --runs 1"),
+    **{f"paper-{name}": Comparison(f"chatbot paper {name} --data DATA") for name in PAPERS},
 }
 
 
@@ -95,15 +98,13 @@ def run(name: str, data: Path | None, quick: bool, out: Path) -> bool:
     """Whether it ran to its end. It runs in `out`, where the papers leave their plots."""
     comparison = COMPARISONS[name]
     words = f"{comparison.command} {comparison.quick * quick}".split()
-    print(f"\n## {name}\n\n    python {' '.join(words)}\n", flush=True)
+    print(f"\n## {name}\n\n    python -m {' '.join(words)}\n", flush=True)
     arguments = [
-        str(HERE / word)
-        if word.endswith(".py") or word.startswith("sets/")
-        else word.replace("DATA", str(data))
-        for word in words
+        str(HERE / word) if word.startswith("sets/") else word.replace("DATA", str(data)) for word in words
     ]
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONUTF8": "1"}
-    done = subprocess.run([sys.executable, *arguments], cwd=out, env=environment, stdout=subprocess.PIPE)
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "PYTHONUTF8": "1", "PYTHONPATH": str(HERE.parent)}
+    command = [sys.executable, "-m", *arguments]
+    done = subprocess.run(command, cwd=out, env=environment, stdout=subprocess.PIPE)
     print(done.stdout.decode(), flush=True)
     (saved := out / f"{name}.txt").unlink(missing_ok=True)
     if done.returncode == 0:

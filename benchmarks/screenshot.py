@@ -1,6 +1,6 @@
 """Makes the README's picture by typing into the real chat. Needs rsvg-convert and DejaVu Sans Mono.
 
-python benchmarks/screenshot.py [docs/screenshot.png]
+python -m benchmarks.screenshot [docs/screenshot.png]
 """
 
 import argparse

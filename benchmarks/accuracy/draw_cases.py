@@ -1,6 +1,6 @@
 """Writes the scenarios that a headline figure draws from public data, to read or to replay.
 
-python benchmarks/accuracy/draw_cases.py NAME OUT --data DATA [--seed N]
+python -m benchmarks.accuracy.draw_cases NAME OUT --data DATA [--seed N]
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Runs each fault script against the `chatbot` on the PATH, and names those that fail. Needs bash.
 
-python benchmarks/accuracy/fault_scripts.py [FOLDER]
+python -m benchmarks.accuracy.fault_scripts [FOLDER]
 """
 
 import argparse

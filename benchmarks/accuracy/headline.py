@@ -1,6 +1,6 @@
 """Reruns every headline accuracy figure, and prints them as one Markdown table.
 
-python benchmarks/accuracy/headline.py --data DATA [--only NAME...] [--questions N]
+python -m benchmarks.accuracy.headline --data DATA [--only NAME...] [--questions N]
 """
 
 import argparse

@@ -1,4 +1,4 @@
-"""Measures the knowledge network on test splits: python benchmarks/accuracy/knowledge.py DATA_FOLDER."""
+"""Measures the knowledge network on test splits: python -m benchmarks.accuracy.knowledge DATA_FOLDER."""
 
 import argparse
 import random

@@ -1,6 +1,6 @@
 """Compares the paper's ways to find candidates, and its match features, with entity linking.
 
-python benchmarks/accuracy/knowledge_candidates.py DATA_FOLDER
+python -m benchmarks.accuracy.knowledge_candidates DATA_FOLDER
 
 The paper's scorer is trained here, on SimpleQuestions' training split: a question and a whole fact are
 embedded as bags of words, and compared by a dot product.

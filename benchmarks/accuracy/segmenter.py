@@ -1,4 +1,4 @@
-"""Measures the segmenter beside pySBD: python benchmarks/accuracy/segmenter.py DATA_FOLDER."""
+"""Measures the segmenter beside pySBD: python -m benchmarks.accuracy.segmenter DATA_FOLDER."""
 
 import argparse
 import time

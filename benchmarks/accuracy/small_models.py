@@ -1,6 +1,6 @@
 """The tagger, the ranker and the scorer of revisions, on the held-out lives, notes and chats.
 
-python benchmarks/accuracy/small_models.py
+python -m benchmarks.accuracy.small_models
 """
 
 from collections import defaultdict

@@ -1,7 +1,7 @@
 """Tries the commands in a read-only folder and on a full disk. Run it as an ordinary user, on Linux.
 
 sudo mount -t tmpfs -o size=8m,mode=1777 none FOLDER
-python benchmarks/faults/disks.py FOLDER
+python -m benchmarks.faults.disks FOLDER
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Kills a writer at seeded moments, then runs eight writers beside a sync and a reader.
 
-python benchmarks/faults/kills.py [--kills 200] [--seed 0]
+python -m benchmarks.faults.kills [--kills 200] [--seed 0]
 
 A kill ends the process, not the machine: this does not test a loss of power.
 """

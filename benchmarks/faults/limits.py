@@ -1,6 +1,6 @@
 """Passes each limit, and grows each input tenfold below it, under a cap of 2 GB and 60 s. Linux only.
 
-python benchmarks/faults/limits.py
+python -m benchmarks.faults.limits
 """
 
 import gzip

@@ -1,6 +1,6 @@
 """Times every action through Python and the command line, in a small memory and a large one.
 
-python benchmarks/speed/actions.py [--sizes 100 1000000] [--runs 5] [--cpu]
+python -m benchmarks.speed.actions [--sizes 100 1000000] [--runs 5] [--cpu]
 """
 
 import argparse

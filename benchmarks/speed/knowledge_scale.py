@@ -1,6 +1,6 @@
 """Builds and questions a pack of 14 million facts beside tantivy.
 
-python benchmarks/speed/knowledge_scale.py DATA_FOLDER [--keep FOLDER]
+python -m benchmarks.speed.knowledge_scale DATA_FOLDER [--keep FOLDER]
 
 The real sets give about 0.7 million facts. The rest are generated: names put together from the words of real
 names, with Zipf's law over words, entities and relations. Each build runs in a process of its own.

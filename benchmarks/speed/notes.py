@@ -1,6 +1,6 @@
 """Times the first import of a folder of notes against reading it again, unchanged and with one note changed.
 
-python benchmarks/speed/notes.py [--notes 10000] [--runs 5]
+python -m benchmarks.speed.notes [--notes 10000] [--runs 5]
 
 The times are processor time, with the models loaded.
 """

@@ -1,6 +1,6 @@
 """Times the screen: typing and answers in a short and a long transcript, and every action in two memories.
 
-python benchmarks/speed/screen.py [--messages 5 5000] [--facts 100 1000000] [--runs 5]
+python -m benchmarks.speed.screen [--messages 5 5000] [--facts 100 1000000] [--runs 5]
 
 Each time runs from the key until its work is done and the whole screen is drawn, with no terminal attached.
 """

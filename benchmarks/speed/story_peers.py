@@ -1,6 +1,6 @@
 """Accuracy and time per answer beside other models, in one run and on the same number of threads.
 
-python benchmarks/speed/story_peers.py [--peers minilm flan roberta] [--every 4] [--questions N]
+python -m benchmarks.speed.story_peers [--peers minilm flan roberta] [--every 4] [--questions N]
 
 Both sides use the cores that the process may use, up to four; `taskset` gives them fewer.
 """

@@ -1,6 +1,6 @@
 """How the time of an answer, the rate of telling and the process's size grow with the memory.
 
-python benchmarks/speed/story_scale.py DATA
+python -m benchmarks.speed.story_scale DATA
 """
 
 import argparse

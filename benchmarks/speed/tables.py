@@ -1,6 +1,6 @@
 """Adds and questions a table of a million rows beside csv and sqlite3, then one small table among fifty.
 
-python benchmarks/speed/tables.py [--rows 1000000] [--runs 3]
+python -m benchmarks.speed.tables [--rows 1000000] [--runs 3]
 
 The times are processor time. Each build runs in a process of its own, and is followed by its peak memory.
 """

@@ -1,4 +1,4 @@
-from pathlib import Path
+from importlib.util import find_spec
 
 from benchmarks import compare
 
@@ -18,6 +18,5 @@ def test_a_table_becomes_points_with_ours_first():
     assert list(points.items()) == [("Knowledge network", (85.9, 5.2)), ("tantivy, tuned", (48.0, 1005.1))]
 
 
-def test_every_script_that_it_names_exists():
-    scripts = [each.command.split()[0] for each in compare.COMPARISONS.values()]
-    assert all(script == "-m" or Path(compare.HERE, script).is_file() for script in scripts)
+def test_every_module_that_it_names_exists():
+    assert all(find_spec(each.command.split()[0]) for each in compare.COMPARISONS.values())
