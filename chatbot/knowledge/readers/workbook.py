@@ -1,11 +1,13 @@
 """Reads each sheet of an Excel or OpenDocument file as a table."""
 
+import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.readers.layout import SAMPLE_ROWS, Row, layout_of, trimmed
@@ -13,8 +15,14 @@ from chatbot.knowledge.readers.rows import SheetReader
 from chatbot.knowledge.skips import Skips
 from chatbot.text.files import MOST_EXPANSION
 
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
 # A sheet is read whole, as a rectangle.
 MOST_CELLS = 20_000_000
+_NUMBER = re.compile(r"-?[\d.]+")
+
+Merged = dict[int, list[tuple[int, int]]]  # by its first line, each merged cell's column and last line
 
 
 def read(path: Path, skips: Skips) -> dict[str, SheetReader]:
@@ -33,7 +41,7 @@ def read(path: Path, skips: Skips) -> dict[str, SheetReader]:
                 if sheet.height * sheet.width > MOST_CELLS:
                     raise ChatbotError(f"{path}: {about.name} has over {MOST_CELLS:,} cells; save it as CSV")
                 rows = enumerate(([*map(_text, row)] for row in sheet.iter_rows()), 1)
-                if reader := _table(rows, skips):
+                if reader := _table(rows, _merged(sheet), skips):
                     sheets[about.name] = reader
     except OSError as error:
         raise ChatbotError(f"Cannot read {path}: {error.strerror or error}") from error
@@ -52,7 +60,33 @@ def _check_expansion(path: Path) -> None:
                 raise ChatbotError(f"{path} unpacks to over {MOST_EXPANSION} times its size")
 
 
-def _table(rows: Iterator[tuple[int, Row]], skips: Skips) -> SheetReader | None:
+def _merged(sheet: "CalamineSheet") -> Merged:
+    from python_calamine import MergedCellsNotSupported
+
+    try:
+        ranges, margin = sheet.merged_cell_ranges, sheet.start[1] if sheet.start else 0
+    except MergedCellsNotSupported:  # .ods
+        return {}
+    merged: Merged = {}
+    for (top, column), (bottom, _) in ranges:
+        if column >= margin and bottom > top:
+            merged.setdefault(top + 1, []).append((column - margin, bottom + 1))
+    return merged
+
+
+def _with_labels(rows: Iterable[tuple[int, Row]], merged: Merged) -> Iterator[tuple[int, Row]]:
+    """A label that is merged over several rows is that of each. An amount is not, or it would count twice."""
+    labels: list[tuple[int, int, str]] = []
+    for line, row in rows:
+        labels = [each for each in labels if each[1] >= line]
+        for column, _, text in labels:
+            row[column] = text
+        starting = ((column, last, row[column]) for column, last in merged.get(line, ()) if column < len(row))
+        labels += [each for each in starting if not _NUMBER.fullmatch(each[2])]
+        yield line, row
+
+
+def _table(rows: Iterator[tuple[int, Row]], merged: Merged, skips: Skips) -> SheetReader | None:
     first = list(islice(rows, SAMPLE_ROWS))
     if not (layout := layout_of("", [(line - 1, row) for line, row in first if trimmed(row)])):
         return None
@@ -60,7 +94,7 @@ def _table(rows: Iterator[tuple[int, Row]], skips: Skips) -> SheetReader | None:
         if any(row):
             skips.skip(line, "stands above the first full row")
     reader = SheetReader(layout, skips)
-    reader.read(chain(first[layout.preamble + 1 :], rows))
+    reader.read(_with_labels(chain(first[layout.preamble + 1 :], rows), merged))
     return reader
 
 

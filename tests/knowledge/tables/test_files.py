@@ -148,6 +148,16 @@ def test_each_sheet_of_a_workbook_is_a_table(library, suffix):
     assert Skipped("is a total of other rows", 1, 7) in added.skipped
 
 
+def test_a_merged_label_belongs_to_each_of_its_rows_and_a_merged_amount_to_one(library):
+    library.add(HERE / "merged.xlsx")
+    assert rows_of(library.tables()[0]) == [
+        "Room: Kitchen; Item: kettle; Cost: 30",
+        "Room: Kitchen; Item: toaster; Cost: 45",
+        "Room: Hall; Item: mirror; Cost: 80",
+        "Room: Hall; Item: hooks",
+    ]
+
+
 def test_dates_that_read_two_ways_are_asked_about_and_the_answer_is_kept(library, write, command):
     path = write("visits.csv", "Name,Seen\nAna,03/04/2026\nBo,04/03/2026\n")
     asked = command("knowledge", "add", path).stderr
