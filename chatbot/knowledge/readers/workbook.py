@@ -7,16 +7,12 @@ from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from chatbot.errors import ChatbotError
 from chatbot.knowledge.readers.layout import SAMPLE_ROWS, Row, layout_of, trimmed
 from chatbot.knowledge.readers.rows import SheetReader
 from chatbot.knowledge.skips import Skips
 from chatbot.text.files import MOST_EXPANSION
-
-if TYPE_CHECKING:
-    from python_calamine import CalamineSheet
 
 # A sheet is read whole, as a rectangle.
 MOST_CELLS = 20_000_000
@@ -28,20 +24,21 @@ Merged = dict[int, list[tuple[int, int]]]  # by its first line, each merged cell
 def read(path: Path, skips: Skips) -> dict[str, SheetReader]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
-    sheets = {}
+    sheets, gives_merges = {}, path.suffix.lower() != ".ods"
     try:
         _check_expansion(path)
         with CalamineWorkbook.from_path(path) as workbook:
             for about in workbook.sheets_metadata:
-                sheet = (
-                    workbook.get_sheet_by_name(about.name) if about.typ == SheetTypeEnum.WorkSheet else None
-                )
-                if sheet is None or sheet.start is None:
+                if about.typ != SheetTypeEnum.WorkSheet:
+                    continue
+                sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=gives_merges)
+                if sheet.start is None:
                     continue
                 if sheet.height * sheet.width > MOST_CELLS:
                     raise ChatbotError(f"{path}: {about.name} has over {MOST_CELLS:,} cells; save it as CSV")
                 rows = enumerate(([*map(_text, row)] for row in sheet.iter_rows()), 1)
-                if reader := _table(rows, _merged(sheet), skips):
+                merged = _merged(sheet.merged_cell_ranges, sheet.start[1]) if gives_merges else {}
+                if reader := _table(rows, merged, skips):
                     sheets[about.name] = reader
     except OSError as error:
         raise ChatbotError(f"Cannot read {path}: {error.strerror or error}") from error
@@ -60,13 +57,7 @@ def _check_expansion(path: Path) -> None:
                 raise ChatbotError(f"{path} unpacks to over {MOST_EXPANSION} times its size")
 
 
-def _merged(sheet: "CalamineSheet") -> Merged:
-    from python_calamine import MergedCellsNotSupported
-
-    try:
-        ranges, margin = sheet.merged_cell_ranges, sheet.start[1] if sheet.start else 0
-    except MergedCellsNotSupported:  # .ods
-        return {}
+def _merged(ranges: Iterable[tuple[tuple[int, int], tuple[int, int]]], margin: int) -> Merged:
     merged: Merged = {}
     for (top, column), (bottom, _) in ranges:
         if column >= margin and bottom > top:
