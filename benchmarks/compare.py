@@ -67,6 +67,7 @@ COMPARISONS = {
     ),
     "tables": Comparison("benchmarks.speed.tables", "--rows 1000 --runs 1"),
     "actions": Comparison("benchmarks.speed.actions", "--sizes 100 --runs 1"),
+    "interfaces": Comparison("benchmarks.speed.interfaces", "--sizes 100 --runs 1"),
     "search": Comparison("benchmarks.speed.search sets/lives DATA/locomo", "--sizes 1000"),
     "notes": Comparison("benchmarks.speed.notes", "--notes 100 --runs 1"),
     "screen": Comparison("benchmarks.speed.screen", "--messages 5 --facts 100 --runs 1"),

@@ -16,7 +16,7 @@ from chatbot.story.candidates import windows
 from chatbot.story.encoder import Encoder
 from chatbot.story.passage import Layout
 from chatbot.story.ranking.ranker import rank
-from chatbot.story.revisions import successor
+from chatbot.story.revisions import confirmed_successor
 from chatbot.story.view import View
 from chatbot.training.story.asking import Asked, empty_memory, position_of, tell
 from chatbot.training.story.lives import FOLDERS, Life, as_story, read_lives
@@ -42,7 +42,7 @@ def of_facts(life: Life) -> Checks:
                 found == wanted,
             )
             if life.name.startswith("lives"):
-                is_found = successor(view, position_of(place)) is not None
+                is_found = confirmed_successor(view, position_of(place)) is not None
                 is_replaced = place in replaced
                 name = "A replaced fact is known to be" if is_replaced else "Any other is left standing"
                 yield name, is_found == is_replaced

@@ -46,7 +46,12 @@ def commands(inputs: Path, home: Path) -> dict[str, list[str | Path]]:
     notes, table = inputs / "notes.txt", inputs / "parcels.tsv"
     notes.write_text("".join(f"Mary put parcel {n} in the kitchen.\n" for n in range(2000)), "utf-8")
     table.write_text("".join(f"parcel {n}\tshelf\trow {n % 9}\n" for n in range(5000)), "utf-8")
+    (sheet := inputs / "sheet.csv").write_text(
+        "Parcel,Shelf\n" + "".join(f"P{n},row {n}\n" for n in range(9000)), "utf-8"
+    )
     return {
+        "import of a table": ["import", sheet],
+        "sources sync": ["sources", "sync"],
         "keep": ["keep", "word " * 19_000],
         "import": ["import", notes],
         "knowledge add": ["knowledge", "add", table],
@@ -70,6 +75,9 @@ def try_all(name: str, hardship: Hardship, disk: Path, inputs: Path) -> int:
         home = Path(scratch, "home")
         for arguments in (["keep", KEPT], ["keep", "rope " * 19_000], ["export", str(home / "backup.txt")]):
             chatbot(home, *arguments)
+        (synced := inputs / "synced.txt").write_text("The mast is in the barn.\n", "utf-8")
+        chatbot(home, "import", synced)
+        synced.write_text("".join(f"Bo put crate {n} in the barn.\n" for n in range(2000)), "utf-8")
         before = contents(home)
         for command, line in commands(inputs, home).items():
             with hardship(home):

@@ -1,4 +1,4 @@
-"""Kills a writer at seeded moments, then runs eight writers beside a sync and a reader.
+"""Kills a writer at seeded moments, then runs eight writers beside syncs, an MCP server and a reader.
 
 python -m benchmarks.faults.kills [--kills 200] [--seed 0]
 
@@ -17,12 +17,17 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import count, islice
 from multiprocessing.connection import Connection
 from pathlib import Path
 
+from anyio.from_thread import start_blocking_portal
+from mcp import Client
+
 from chatbot import Chat, ChatbotError
 from chatbot.knowledge.library import Library
+from chatbot.mcp.server import server_for
 from chatbot.memory.index import NEWEST, WordIndex
 
 FACTS_IN_A_MESSAGE, FACTS_IN_A_FILE, FACTS_TO_FORGET = 3, 1000, 500
@@ -85,6 +90,18 @@ def telling(home: Path) -> Iterator[None]:
     for first in count(0, FACTS_IN_A_MESSAGE):
         yield
         chat.tell(" ".join(map(sentence, range(first, first + FACTS_IN_A_MESSAGE))))
+
+
+def remembering(home: Path, first_number: int = 0) -> Iterator[None]:
+    """Through the MCP server, which runs in this process and so dies with it."""
+    chat = Chat(home=home)
+    chat.throwaway().tell(sentence(0))  # It loads the models.
+    client = Client(server_for(chat, read_only=False))
+    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+        for first in count(first_number, FACTS_IN_A_MESSAGE):
+            yield
+            text = " ".join(map(sentence, range(first, first + FACTS_IN_A_MESSAGE)))
+            expect(not portal.call(client.call_tool, "remember", {"text": text}).is_error, "remember failed")
 
 
 def importing(home: Path) -> Iterator[None]:
@@ -176,11 +193,41 @@ def check_packs(home: Path, done: int) -> None:
     expect(all(pack.facts == FACTS_IN_A_FILE for pack in packs), "a pack is not whole")
 
 
+def write_table(path: Path, version: int) -> None:
+    """Each version has a row more."""
+    rows = (f"P{n},row {n % 9},{version}\n" for n in range(FACTS_IN_A_FILE + version))
+    path.write_text("Parcel,Shelf,Weight\n" + "".join(rows), "utf-8")
+
+
+def syncing_a_table(home: Path) -> Iterator[None]:
+    chat, table = Chat(home=home), home.parent / "parcels.csv"
+    write_table(table, 0)
+    chat.import_files(table)
+    for version in count(1):
+        yield
+        write_table(table, version)
+        chat.sync_sources()
+
+
+def table_versions(chat: Chat) -> list[int]:
+    return [pack.rows - FACTS_IN_A_FILE for pack in chat.knowledge(check=True) if pack.rows]
+
+
+def check_table(home: Path, done: int) -> None:
+    with Chat(home=home) as chat:
+        expect(table_versions(chat) in ([done], [done + 1]), f"the table is not version {done} or {done + 1}")
+        write_table(home.parent / "parcels.csv", done + 1)
+        chat.sync_sources()
+        expect(table_versions(chat) == [done + 1], "the next sync does not put the table in step")
+
+
 KINDS: dict[str, tuple[Work, Callable[[Path, int], None]]] = {
     "tell": (telling, lambda home, done: expect_whole_batches(home, done, FACTS_IN_A_MESSAGE)),
+    "MCP remember": (remembering, lambda home, done: expect_whole_batches(home, done, FACTS_IN_A_MESSAGE)),
     "import": (importing, lambda home, done: expect_whole_batches(home, done, FACTS_IN_A_FILE)),
     "forget": (forgetting, check_forgetting),
     "sync": (syncing, check_syncing),
+    "sync of a table": (syncing_a_table, check_table),
     "migration": (migrating, check_migrating),
     "knowledge add": (adding_packs, check_packs),
 }
@@ -244,14 +291,20 @@ def write_share(home: Path, writer: int) -> None:
                 chat.forget(chat.store("A passing thought.").id)
 
 
-def sync_notes(home: Path) -> None:
-    for _ in islice(syncing(home), SYNCS + 1):
+def repeat(work: Work, home: Path) -> None:
+    for _ in islice(work(home), SYNCS + 1):
         pass
+
+
+def sync_both(home: Path) -> Iterator[None]:
+    for _ in zip(syncing(home), syncing_a_table(home), strict=True):
+        yield
 
 
 def run_writers(home: Path) -> int:
     writers = [PROCESSES.Process(target=write_share, args=(home, writer)) for writer in range(WRITERS)]
-    writers.append(PROCESSES.Process(target=sync_notes, args=(home,)))
+    others = sync_both, partial(remembering, first_number=WRITERS * FACTS_EACH)
+    writers += [PROCESSES.Process(target=repeat, args=(work, home)) for work in others]
     for writer in writers:
         writer.start()
     seen: set[str] = set()
@@ -261,12 +314,16 @@ def run_writers(home: Path) -> int:
             now = {fact.text for fact in reader.facts("parcel")}
             seen, reads, vanished = now, reads + 1, vanished + len(seen - now)
             time.sleep(0.02)
-    wanted = Counter([*map(sentence, range(WRITERS * FACTS_EACH)), *noted_in(SYNCS)])
+        vanished += table_versions(reader) != [SYNCS]
+    wanted = Counter(
+        [*map(sentence, range(WRITERS * FACTS_EACH + SYNCS * FACTS_IN_A_MESSAGE)), *noted_in(SYNCS)]
+    )
     found = Counter(surviving_texts(home))
     lost, extra = (wanted - found).total() + vanished, (found - wanted).total()
     failed = sum(writer.exitcode != 0 for writer in writers)
     print(
-        f"\n{WRITERS} writers and {SYNCS} syncs, {wanted.total()} facts, {reads} reads beside them: "
+        f"\n{WRITERS} writers, an MCP server and {SYNCS} syncs each of notes and a table, "
+        f"{wanted.total()} facts, {reads} reads beside them: "
         f"{lost} lost, {extra} extra, {failed} writers failed"
     )
     return lost + extra + failed

@@ -8,14 +8,16 @@ Both sides use the cores that the process may use, up to four; `taskset` gives t
 import argparse
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from statistics import mean, median
+from typing import Any
 from unittest import mock
 
 import numpy as np
+import onnxruntime
 import torch
 from tqdm import tqdm
 
@@ -26,9 +28,9 @@ from benchmarks.trade_off import draw
 from chatbot.runtime.graphs import cores
 from chatbot.scenarios import Playback, read_scenario
 from chatbot.scenarios.judging import matches
-from chatbot.story.encoder import Encoder
 
 OURS = "this chatbot"
+TOKEN_COSTS = {"story": 1, "reader": 2, "matcher": 0.25}  # by the weights of their layers
 
 
 @dataclass(frozen=True)
@@ -56,22 +58,36 @@ class Trial:
     tokens: int | None
 
 
+@contextmanager
+def counting_tokens() -> Iterator[list[float]]:
+    """Lists each pass of a transformer, as the tokens that would cost the story encoder as much."""
+    passes: list[float] = []
+    run = onnxruntime.InferenceSession.run
+
+    def counted(graph: Any, outputs: Any, inputs: dict[str, Any]) -> Any:
+        if cost := TOKEN_COSTS.get(Path(graph._model_path).parent.name):
+            passes.append(cost * inputs["words"].shape[1])
+        return run(graph, outputs, inputs)
+
+    with mock.patch.object(onnxruntime.InferenceSession, "run", counted):
+        yield passes
+
+
 def our_trials(folder: Path) -> Generator[Trial, None, None]:
     """The time is that of the whole message: cutting it, both networks, and writing the transcript."""
-    counting = mock.patch.object(Encoder, "score", autospec=True, side_effect=Encoder.score)
-    with fresh_chat() as chat, counting as passes:
+    with fresh_chat() as chat, counting_tokens() as passes:
         chat.load_models()
         for path in sorted(folder.glob("*.txt")):
             with Playback(chat, read_scenario(path)) as playback:
                 while playback.upcoming:
-                    passes.reset_mock()
+                    passes.clear()
                     start = time.perf_counter()
                     outcome = playback.step()
                     seconds = time.perf_counter() - start
                     if (expected := outcome.step.expected) is not None:
                         facts = [fact.text for fact in playback.chat.facts()]
                         question = outcome.answer.question if outcome.answer else outcome.step.message
-                        tokens = sum(len(call.args[1].ids) for call in passes.call_args_list)
+                        tokens = round(sum(passes))
                         yield Trial(
                             facts, question, expected, said(outcome), bool(outcome.right), seconds, tokens
                         )

@@ -10,7 +10,7 @@ from chatbot.memory.index import WordIndex
 from chatbot.memory.rows import Position
 from chatbot.results import DONE
 from chatbot.story.profiles import profile_of
-from chatbot.story.revisions import successor
+from chatbot.story.revisions import confirmed_successor
 from chatbot.story.view import View
 
 MOST_SHOWN = 200
@@ -40,13 +40,21 @@ def _dated_in(
             yield fact.told.date(), position
 
 
+def _recurs(view: View, fact: Position) -> bool:
+    return any(isinstance(each.when, Routine) for each in view.mentions([fact])[0])
+
+
 def in_period(view: View, period: Period, looks_back: bool = False, routines: bool = True) -> list[Support]:
     """In the order of their days. A fact that was moved or called off gives way to the one that says so."""
     found: dict[Position, bool] = {}
     for day, fact in sorted(_dated_in(view, period, looks_back, routines))[: MOST_SHOWN + 1]:
-        later = successor(view, fact)
+        later = confirmed_successor(view, fact)
         if later is None or looks_back and view.fact(later).told.date() > day:
             found.setdefault(fact, False)
+        elif _recurs(view, fact) and not _recurs(
+            view, later
+        ):  # "at ten from now on" leaves the day as it was
+            found |= {fact: True, later: False}
         elif not any(each.when for each in view.mentions([later])[0]):
             # "Make that four o'clock" means nothing alone.
             if not view.profile(later).terms & view.profile(fact).terms:
@@ -75,4 +83,4 @@ def naming(view: View, subject: str) -> list[Position]:
 def history(view: View, facts: Iterable[Position]) -> list[Support]:
     """From old to new, with those marked that a later fact has replaced."""
     order = sorted(view.load(facts), key=view.age)
-    return [Support.of(view.fact(fact), 1.0, successor(view, fact) is not None) for fact in order]
+    return [Support.of(view.fact(fact), 1.0, confirmed_successor(view, fact) is not None) for fact in order]

@@ -43,14 +43,17 @@ class Amount:
     value: Decimal
     unit: str = ""
 
+    @property
+    def is_money(self) -> bool:
+        return self.unit[-1:] in set(_SYMBOLS) or self.unit.isupper()
+
     def __str__(self) -> str:
         value = self.value
         if value.as_tuple().exponent not in (0, -1, -2, -3):
             value = value.quantize(Decimal("0.01"), ROUND_HALF_UP)
-        is_money = self.unit[-1:] in set(_SYMBOLS) or self.unit.isupper()
-        digits = f"{abs(value):,.2f}" if is_money and value % 1 else f"{abs(value):,f}"
+        digits = f"{abs(value):,.2f}" if self.is_money and value % 1 else f"{abs(value):,f}"
         sign = "-" * (value < 0)
-        if is_money:
+        if self.is_money:
             return f"{sign}{self.unit}{digits}"
         return f"{sign}{digits}{' ' * (self.unit not in ('', '%', 'p', 'k'))}{self.unit}"
 

@@ -57,6 +57,9 @@ def amounts_of(view: View, items: Mapping[Span, float]) -> tuple[dict[Span, Amou
     )
     if not found.keys() >= set(kept):  # a sum without one of its parts would be wrong
         return {}, 0.0
+    # Beside "4.1kg" in one fact, a bare "67" is no weight.
+    measured = {item.fact for item in kept if found[item].unit and not found[item].is_money}
+    kept = [item for item in kept if found[item].unit or item.fact not in measured]
     return dict(zip(kept, in_like_units([found[item] for item in kept]), strict=True)), chance
 
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
@@ -10,13 +10,15 @@ from chatbot.answering.computing import Result
 from chatbot.answering.phrasing import counted
 from chatbot.dates.calendar import resolve
 from chatbot.dates.periods import Period, Routine, written
-from chatbot.dates.spelling import MONTH, WEEKDAY, plain
+from chatbot.dates.spelling import MONTH, UNIT, WEEKDAY, plain
 from chatbot.memory.rows import Position
 from chatbot.story.reader import Span
 from chatbot.story.slots import with_context
 from chatbot.story.view import View
 
 _NAMES_A_DAY = re.compile(rf"\b(?:{MONTH}|\d+th|\d{{4}}|\d+[/.]\d+|christmas|easter)\b")
+_AHEAD = re.compile(rf"(\d+ {UNIT}) (?:from|after)$")
+_NEXT_BIRTHDAY = re.compile(r"\b(?:will\b.*\bbirthday|next birthday|turn|turning)\b", re.IGNORECASE)
 _LEADING_WORD = re.compile(r"^(?:on|in|at|for) ", re.IGNORECASE)
 
 
@@ -79,6 +81,9 @@ def stated(dated: Dated, question: str, today: date) -> Result | None:
         period = None if is_plain and not (asks_weekday and dated.told != today) else dated.when
     if not period:
         return None
+    if period.days == 1 and (ahead := _AHEAD.search(plain(dated.before))):  # "six weeks from" today
+        later, working = resolve(ahead[1], period.first, "coming"), f"{dated.before.strip()} {dated.working}"
+        return Result(later.text(asks_weekday), working) if later else None
     full = period.text(asks_weekday or bool(re.search(rf"\b{WEEKDAY}\b", words)))
     return Result(f"{_LEADING_WORD.sub('', dated.before)}{full}{dated.after}", dated.working)
 
@@ -111,9 +116,13 @@ def since(dated: Dated, question: str, today: date) -> Result | None:
     return time_between(period, Period.day(today), question, f"; {dated.working}") if period else None
 
 
-def age(dated: Dated, question: str, on: date) -> Result | None:
+def age(dated: Dated, question: str, today: date, period: Period | None) -> Result | None:
+    on = period.last if period else today
     if not isinstance(dated.when, Period) or dated.when.first > on:
         return None
+    if not period and _NEXT_BIRTHDAY.search(question) and dated.when.days == 1:
+        born = dated.when.first
+        on = born + relativedelta(years=relativedelta(on - timedelta(1), born).years + 1)
     is_young = relativedelta(on, dated.when.first).years < 1
     gap = relativedelta(on, dated.when.first)
     if is_young or re.search(r"\b(?:day|week|month)s\b", question.lower()):

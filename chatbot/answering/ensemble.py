@@ -40,7 +40,7 @@ class Ensemble:
     def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Verdict:
         """`earlier` holds the questions asked since the last fact was told, oldest first."""
         told, known = self.story.propose(question, memory, earlier), self.knowledge.propose(question)
-        story, knowledge = self._calibration.apply(told, known)
+        story, knowledge = self._calibration.apply(question, told, known)
         if story.source == "built-in" and _is_sure(story):
             return Verdict(story, (story, knowledge), "It needs no memory.")
         if tabled := self._from_tables(question, memory, story):
@@ -78,7 +78,7 @@ class Ensemble:
         from chatbot.knowledge.tables.told import TableAnswerer
 
         def ask_story(own: str) -> Proposal | None:
-            found = self._calibration.apply(self.story.propose(own, memory), Proposal("knowledge"))[0]
+            found = self._calibration.apply(own, self.story.propose(own, memory), Proposal("knowledge"))[0]
             return found if _is_sure(found) else None
 
         answerer = TableAnswerer(shipped_network(), tables, memory, ask_story)

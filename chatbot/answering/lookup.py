@@ -3,18 +3,19 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 from chatbot.answering import computing, dating
 from chatbot.answering.calibration import log_odds
 from chatbot.answering.computing import Result
 from chatbot.answering.dating import Dated
 from chatbot.answering.plan import DATED, GATHERED, NUMERIC, Plan
-from chatbot.answering.proposal import Proposal
+from chatbot.answering.proposal import Hop, Proposal
+from chatbot.answering.signals import answer_signals
 from chatbot.story.encoder import Encoder
 from chatbot.story.hops import Hopper, Trail
-from chatbot.story.profiles import profile_of
 from chatbot.story.ranking.retrievers import Query
-from chatbot.story.reader import Reading, best_span, read
+from chatbot.story.reader import FirstReader, Reading, best_span
 from chatbot.story.view import View
 
 _PLANS_OF_KIND = {
@@ -26,8 +27,8 @@ _PLANS_OF_KIND = {
     "nothing": ("list", "get"),
 }
 _CLEAR = 0.88
-_MOST_FITTED = 6  # few of the fitted answers have more facts
-_PLAN_DOUBT = 0.02  # the reader has seen the facts, and may overrule the plan
+_BEYOND_DOUBT = 0.9
+_PLAN_DOUBT = 0.005  # the reader has seen the facts, and may overrule the plan
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,9 @@ class Finding:
     dated: Dated | None = None
     kind: str = "unknown"
     words: tuple[str, ...] = ()  # those of the facts that the answer was worked out from
+
+    def with_confidence(self, confidence: float) -> Self:
+        return replace(self, proposal=replace(self.proposal, confidence=confidence))
 
 
 def _planned(kind: str, plan: Plan) -> float:
@@ -60,7 +64,7 @@ def _kinds(reading: Reading, plan: Plan) -> dict[str, float]:
 
 class Lookup:
     def __init__(self, encoder: Encoder, view: View, query: Query, choice: Mapping[str, float]) -> None:
-        self._encoder, self._view, self._query = encoder, view, query
+        self._encoder, self.view, self.query = encoder, view, query
         self._dated: Dated | None = None
         self._words: tuple[str, ...] = ()
         self.trail: Trail = Hopper(encoder, view, query, choice).run()
@@ -69,8 +73,8 @@ class Lookup:
         trail, proposal = self.trail, Proposal("story", hops=tuple(self.trail.hops))
         if not trail.facts:
             return Finding(proposal)
-        reading = read(self._encoder, self._view, self._query, trail.facts, trail.spans)
-        kinds = _kinds(reading, self._query.plan)
+        reading = self._reading()
+        kinds = _kinds(reading, self.query.plan)
         kind = max(kinds, key=kinds.__getitem__)
         if not (result := self._result(kind, reading)):
             return Finding(proposal)
@@ -83,13 +87,31 @@ class Lookup:
         known = 1 - reading.kinds["unknown"]
         proposal = replace(proposal, confidence=known * kinds[kind] * result.chance, working=working)
         proposal = replace(proposal, bridge=answer) if kind == "bridge" else replace(proposal, answer=answer)
-        return Finding(
-            proposal, self._signals(kind, known, kinds[kind], result.chance), self._dated, kind, self._words
-        )
+        signals = self._signals(kind, reading, kinds[kind], result.chance)
+        return Finding(proposal, signals, self._dated, kind, self._words)
+
+    def of_spans(self, reading: Reading, hops: tuple[Hop, ...]) -> Finding:
+        """The answer that another reader's words give."""
+        self._dated = None
+        if result := self._span(reading):
+            proposal = Proposal("story", result.answer, result.chance, hops, working=result.working)
+            return Finding(proposal, {}, self._dated, "span", self._words)
+        return Finding(Proposal("story", hops=hops))
+
+    def _reading(self) -> Reading:
+        """The reader's own pass is saved where the last hop is sure of its one fact and of the words."""
+        trail, seen = self.trail, self.trail.reading
+        if len(trail.facts) == 1 and seen.spans and not self.query.plan.gathers:
+            chances = trail.scores[trail.facts[0]], seen.kinds["span"], max(seen.spans.values())
+            if min(chances) > _BEYOND_DOUBT:
+                return seen
+        return FirstReader(self._encoder, seen).read(self.view, self.query, trail.facts)
 
     def _result(self, kind: str, reading: Reading) -> Result | None:
+        if self.query.plan.chance("between") > _CLEAR and len(self.trail.facts) == 2:
+            return self._between(*(dating.day_told(self.view, fact) for fact in self.trail.facts))
         items, chance = computing.marked(reading.items, 0.5)
-        if chance > _CLEAR and len(items) > 1 and kind == "span" and self._query.plan.kind == "list":
+        if chance > _CLEAR and len(items) > 1 and kind == "span" and self.query.plan.kind == "list":
             kind = "list"
         if chance > _CLEAR and items and kind == "nothing":
             kind = "list"
@@ -104,69 +126,58 @@ class Lookup:
             return self._numeric(kind, reading)
         if kind == "told":
             latest = max(self.trail.chain[-1], key=self.trail.scores.__getitem__)
-            return self._timed(dating.day_told(self._view, latest), 1.0)
+            return self._timed(dating.day_told(self.view, latest), 1.0)
         return self._span(reading) if kind in ("span", "bridge") else Result(kind)
 
+    def _between(self, one: Dated, other: Dated) -> Result | None:
+        """For a question that does not name its two events apart, as in "How long did it take?"."""
+        first, last = one.period(self.view.today), other.period(self.view.today)
+        self._dated = one
+        return (
+            dating.time_between(first, last, self.query.text, "")
+            if first and last and first != last
+            else None
+        )
+
     def _numeric(self, kind: str, reading: Reading) -> Result | None:
-        amounts, chance = computing.amounts_of(self._view, reading.items)
+        amounts, chance = computing.amounts_of(self.view, reading.items)
         self._words = tuple(item.text for item in amounts)
         if kind not in ("max", "min"):
             return computing.calculated(kind, [*amounts.values()], chance)
         if not (found := computing.extreme(kind, amounts)):
             return None
-        spans = read(self._encoder, self._view, self._query, [found[0].fact], {}).spans
+        spans = FirstReader(self._encoder).read(self.view, self.query, [found[0].fact]).spans
         return Result(best_span(spans)[0].text, found[1], chance) if spans else None
 
     def _span(self, reading: Reading) -> Result | None:
         if not reading.spans:
             return None
-        plan, (span, chance) = self._query.plan, best_span(reading.spans)
+        plan, (span, chance) = self.query.plan, best_span(reading.spans)
         self._words = (span.text,)
-        dated = dating.dated_by(self._view, span, must_be_a_date=plan.chance(*DATED) > 0.5)
+        dated = dating.dated_by(self.view, span, must_be_a_date=plan.chance(*DATED) > 0.5)
         if dated and (plan.chance(*DATED) > 0.2 or not (dated.before + dated.after).strip()):
             return self._timed(dated, chance, span.text)
         return Result(span.text, None, chance)
 
     def _timed(self, dated: Dated, chance: float, typed: str = "") -> Result | None:
-        plan, question, today = self._query.plan, self._query.text, self._view.today
+        plan, question, today = self.query.plan, self.query.text, self.view.today
         self._dated, kind = dated, plan.best_of(("get", *DATED))
         if kind == "since":
             result = dating.since(dated, question, today)
         elif kind == "age":
-            result = dating.age(dated, question, plan.period.last if plan.period else today)
+            result = dating.age(dated, question, today, plan.period)
         else:
             result = dating.stated(dated, question, today) or Result(typed or dated.words)
         return result and replace(result, chance=chance)
 
-    def _signals(self, kind: str, known: float, of_kind: float, of_words: float) -> dict[str, float]:
-        trail, view = self.trail, self._view
-        scores, chosen = [trail.scores[fact] for fact in trail.facts], set(trail.facts)
-        passed_over = [score for fact, score in trail.scores.items() if fact not in chosen]
-        asked = view.terms(profile_of(self._query.text)).items()
-        held = {term for fact in trail.facts for term in view.profile(fact).terms}
-        weight = sum(each.weight for _, each in asked) + 1e-6
-        gathered = float(kind in GATHERED)
-        return {
-            "constant": 1.0,
-            "known": log_odds(known),
+    def _signals(self, kind: str, reading: Reading, of_kind: float, of_words: float) -> dict[str, float]:
+        plan, in_hop = self.query.plan, self.trail.reading.kinds
+        of_the_reading = {
+            "known": log_odds(1 - reading.kinds["unknown"]),
             "kind": log_odds(of_kind),
+            "kind in the hop": log_odds(in_hop.get(kind, 0)),
             "words": log_odds(of_words),
-            "plan": math.log(_PLAN_DOUBT + _planned(kind, self._query.plan)),
-            "date lacking": self._query.plan.chance(*DATED) * (self._dated is None),
-            "first support": log_odds(scores[0]),
-            "weakest support": log_odds(min(scores)),
-            "runner-up": max(passed_over, default=0.0),
-            "passed over": math.log(sum(passed_over) + 0.01),
-            "more": trail.more,
-            "ranker": log_odds(trail.ranked[trail.facts[0]]),
-            "words met": sum(each.weight for term, each in asked if term in held) / weight,
-            "words elsewhere": sum(each.weight for term, each in asked if each.holders and term not in held)
-            / weight,
-            "length": math.log((view.profile(trail.facts[0]).length + 1) / 10),  # prose is harder than notes
-            "hops": len(trail.chain) - 1,
-            "gathered": gathered,
-            "gathered facts": gathered * math.log(min(len(scores), _MOST_FITTED)),
-            "gathered known": gathered * log_odds(known),
-            "yes or no": float(kind in ("yes", "no")),
-            "told": float(kind == "told"),
+            "plan": math.log(_PLAN_DOUBT + _planned(kind, plan)),
+            "date lacking": plan.chance(*DATED) * (self._dated is None),
         }
+        return answer_signals(self.view, self.query, self.trail, kind, of_the_reading)

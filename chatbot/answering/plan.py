@@ -4,9 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
 
+import numpy as np
+
 from chatbot.dates.calendar import resolve_asked
 from chatbot.dates.mentions import likelier
 from chatbot.dates.periods import Period
+from chatbot.runtime.vectors import Floats
 from chatbot.segmenter.tagger import shipped_tagger
 
 NUMERIC = ("total", "mean", "diff", "max", "min")
@@ -15,6 +18,7 @@ DATED = ("when", "since", "age")
 PAIRED = ("between", "first", "last")
 OF_A_PERIOD = ("agenda", "events", "told")
 PLANS = ("get", "yn", *GATHERED, *DATED, *PAIRED, *OF_A_PERIOD, "about", "arithmetic", "today", "time")
+_SECOND_SAY = 0.7
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,12 @@ def when_was(event: str) -> str:
     return f"When was {event}?"
 
 
-def plan_of(question: str, today: date) -> Plan:
+def plan_of(question: str, today: date, second_opinion: Floats | None = None) -> Plan:
+    """`second_opinion` has another model's log chance for each plan."""
     spans, chances = shipped_tagger().question(question)
+    if second_opinion is not None:
+        chances = np.sqrt(chances) * np.exp(_SECOND_SAY * second_opinion) + 1e-12
+        chances /= chances.sum()
     subjects = tuple(question[span.start : span.end] for span in spans if span.tag == "subject")
     plan = Plan(dict(zip(PLANS, chances.tolist(), strict=True)), subjects=subjects)
     for span in (span for span in spans if span.tag != "subject"):

@@ -12,6 +12,6 @@ from chatbot.cli.options import memory_options, open_chat
 def mcp(read_only: bool) -> None:
     """Serve the memory to an assistant over standard input and output, by the Model Context Protocol."""
     need_extra("chatbot mcp", "mcp", "mcp")
-    from chatbot.mcp.server import serve
+    from chatbot.mcp.server import server_for
 
-    serve(open_chat(must_exist=read_only), read_only)
+    server_for(open_chat(must_exist=read_only), read_only).run()

@@ -14,11 +14,12 @@ from chatbot.runtime.checksums import SHIPPED, record
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _BABI, _SQUAD, _TALES = "babi/en*/*_train.txt.gz", "squad/train-*.jsonl.gz", "fairytaleqa/fairytaleqa.tar.gz"
+_POSTS = "squadshifts/train-amazon.jsonl.gz squadshifts/train-reddit.jsonl.gz"
 _EVERYDAY = "ud-ewt/train.tsv.gz sgd/turns.tsv.gz clinc150/data_full.json.gz persona/persona_sentences.txt"
 _WORDINGS = "conceptnet/train100k.txt.gz kgconv-templates/templates.tsv.gz"
 # What each command reads from the data folder, as patterns with spaces between.
 _NEEDED = {
-    "story": f"""{_BABI} {_SQUAD} {_TALES} qasrl/*.jsonl.gz
+    "story": f"""{_BABI} {_SQUAD} {_TALES} {_POSTS} qasrl/*.jsonl.gz
         qamr/dev.tsv.gz qamr/test.tsv.gz qamr/wiki-sentences.tsv.gz""",
     "knowledge": f"""{_WORDINGS} babi/en/*_train.txt.gz squad/train-v1.1.jsonl.gz fb15k237/triples.tsv.gz
         sq-wikidata-labels/train.tsv.gz sq-wikidata-labels/valid.tsv.gz sq-freebase-names/valid.txt.gz
@@ -28,7 +29,8 @@ _NEEDED = {
     "segmenter": f"""{_BABI} {_SQUAD} {_TALES} {_EVERYDAY}
         sq-wikidata-labels/train.tsv.gz metaqa/*-hop/vanilla/qa_dev.txt.gz""",
     "vectors": f"{_EVERYDAY} {_WORDINGS} qamr/dev.tsv.gz",
-    "ensemble": f"{_SQUAD} {_TALES}",
+    "matcher": f"{_SQUAD} {_TALES} {_POSTS}",
+    "ensemble": f"{_BABI} {_SQUAD} {_TALES} {_POSTS} webquestions/train.jsonl.gz",
 }
 _NEEDED["ranker"] = _NEEDED["story"]
 
@@ -149,6 +151,18 @@ def segmenter(data: Path, out: Path, **changes: Any) -> None:
 
 @train.command()
 @data_option
+@out_option("matcher")
+@seed_option
+@steps_option
+def matcher(data: Path, out: Path, **changes: Any) -> None:
+    """Train the matcher of questions and facts."""
+    from chatbot.training.matcher.train import train_matcher
+
+    train_matcher(data, out, **changes)
+
+
+@train.command()
+@data_option
 @out_option("ranker")
 @seed_option
 def ranker(data: Path, out: Path, **changes: Any) -> None:
@@ -156,6 +170,15 @@ def ranker(data: Path, out: Path, **changes: Any) -> None:
     from chatbot.training.ranker.train import train_ranker
 
     train_ranker(data, out, **changes)
+
+
+@train.command()
+@out_option("reader")
+def reader(out: Path) -> None:
+    """Export the second reader from its published weights."""
+    from chatbot.training.second_reader import export_second_reader
+
+    export_second_reader(out)
 
 
 @train.command()

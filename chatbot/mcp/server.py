@@ -36,8 +36,8 @@ def _naming_causes(tool: Callable[..., Result]) -> Callable[..., Result]:
     return call
 
 
-def serve(chat: Chat, read_only: bool) -> None:
-    """Serves one client over standard input and output, until it leaves."""
+def server_for(chat: Chat, read_only: bool) -> MCPServer:
+    """For one client. Its `run` serves over standard input and output, until the client leaves."""
     server = MCPServer("chatbot", instructions=_INSTRUCTIONS, version=__version__, log_level="WARNING")
     tools = Tools(chat)
     offered: dict[Callable[..., Result], ToolAnnotations] = {
@@ -51,4 +51,4 @@ def serve(chat: Chat, read_only: bool) -> None:
     for tool, hints in offered.items():
         if hints.read_only_hint or not read_only:
             server.add_tool(_naming_causes(tool), description=inspect.getdoc(tool), annotations=hints)
-    server.run()
+    return server

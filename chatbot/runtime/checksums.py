@@ -11,9 +11,11 @@ from chatbot.locations import CHECKPOINTS
 SHIPPED = (
     "ensemble",
     "knowledge",
+    "matcher",
     "memn2n",
     "memnn-2014",
     "ranker",
+    "reader",
     "segmenter",
     "story",
     "tables",

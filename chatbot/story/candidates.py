@@ -1,10 +1,12 @@
 """Deals the ranked facts into windows: the few that the encoder reads at once."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 
 from chatbot.answering.plan import NUMERIC
 from chatbot.dates.mentions import falls_in
 from chatbot.memory.rows import Position
+from chatbot.story.ranking.ranker import rank
 from chatbot.story.ranking.retrievers import Chain, Query
 from chatbot.story.revisions import successor
 from chatbot.story.slots import with_context
@@ -12,10 +14,12 @@ from chatbot.story.view import View
 
 Window = dict[Position, float]  # each fact with the ranker's chance
 
-MOST_CANDIDATES, TOKEN_BUDGET = 14, 230
-_MOST_GATHERED_AT_ONCE, _GATHERING_BUDGET = 24, 340
-# A window closes when half full, if the facts left out of it have less than this chance between them.
-_NEGLIGIBLE = 0.006
+MOST_CANDIDATES, TOKEN_BUDGET = 14, 170
+_MOST_GATHERED_AT_ONCE, _GATHERING_BUDGET = 20, 280
+# A window closes once it has a few facts, if those left out of it have less than this chance between them.
+_FEW, _NEGLIGIBLE = 3, 0.04
+_CHEAP_TOKENS, _NEXT_TO_NOTHING = 56, 0.003  # a window as small as this closes later
+_WORTH_ITS_LENGTH = 0.05
 _MAY_REVISE = 0.12
 
 
@@ -30,6 +34,18 @@ def in_period(view: View, query: Query, ranked: Mapping[Position, float]) -> Win
         for (fact, chance), own in zip(ranked.items(), mentions, strict=True)
         if falls_in(period, view.fact(fact), own)
     }
+
+
+def for_hop(view: View, query: Query, chain: Chain, more: float, reach: int | None = None) -> Window:
+    """The facts ranked for the next hop. `more` is the encoder's chance that the chain lacks one.
+
+    The ranker is too sure of itself along a chain, so its chances are flattened, and made to add up to that.
+    """
+    ranked = rank(view, query, chain, reach)
+    if not chain:
+        return in_period(view, query, ranked)
+    total = sum(map(math.sqrt, ranked.values())) + 1e-9
+    return {fact: max(chance, more * math.sqrt(chance) / total) for fact, chance in ranked.items()}
 
 
 def _companions(view: View, query: Query, fact: Position, chance: float) -> Iterator[Position]:
@@ -56,10 +72,21 @@ def windows(
         window: Window = {}
         room, rest = budget - sum(map(tokens, chained)) // 2, sum(waiting.values())
         for fact, chance in waiting.items():
-            if len(window) >= most or (2 * room < budget or 2 * len(window) > most) and rest < _NEGLIGIBLE:
+            is_cheap = sum(map(tokens, window)) < _CHEAP_TOKENS
+            if (
+                len(window) >= most
+                or len(window) >= _FEW
+                and rest < (_NEXT_TO_NOTHING if is_cheap else _NEGLIGIBLE)
+            ):
                 break
             rest -= chance
-            if fact in window or not window or tokens(fact) <= room:
+            if (
+                fact in window
+                or not window
+                or tokens(fact) <= room
+                or chance > _WORTH_ITS_LENGTH
+                and room > 0
+            ):
                 for each in (fact, *_companions(view, query, fact, chance)):
                     if each not in window and each not in chained:
                         window[each], room = ranked.get(each, 0.0), room - tokens(each)

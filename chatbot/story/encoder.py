@@ -11,6 +11,7 @@ from chatbot.errors import loading
 from chatbot.runtime.graphs import open_graph
 from chatbot.runtime.vectors import Floats, SubwordTable
 from chatbot.story.passage import Layout, Passage
+from chatbot.story.reader_config import ReaderConfig
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Encoder:
             self._graph = open_graph(path, is_large=True)
             self.kinds: list[str] = json.loads(self._graph.get_modelmeta().custom_metadata_map["kinds"])
         self._words = SubwordTable(folder, "words.npy", "word-scales.npy")
-        self.layout = Layout(self._words.tokenizer)
+        self.layout = Layout(self._words.tokenizer, ReaderConfig.load(folder))
 
     def score(self, passage: Passage) -> Scores:
         inputs: dict[str, NDArray[np.generic]] = {

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import groupby, pairwise
 
+from chatbot.answering.plan import DATED, Plan
 from chatbot.dates.mentions import Mention, falls_in
 from chatbot.dates.periods import Period
 from chatbot.results import Fact
@@ -13,9 +14,15 @@ from chatbot.story.tokens import NO_TERM, Tokens
 
 # A token's features are rows of one table: these are the first rows of each group.
 ROLE, MATCH, PLACE, AGE, RECENCY, DISTANCE, LINK, PHRASE, PAIR, COVER = 1, 9, 25, 29, 33, 38, 46, 49, 53, 56
-RANK, PERIOD, DATE, REVISED = 60, 64, 66, 70
-FEATURE_ROWS, FEATURE_COUNT = 72, 14
+RANK, PERIOD, DATE, REVISED, PLAN = 60, 64, 66, 70, 72
+FEATURE_ROWS, FEATURE_COUNT = 80, 15
 QUESTION, EARLIER, CANDIDATE, LAST_HOP, OLDER_HOP, READ, READ_QUESTION, LATER_QUESTION = range(8)
+_PLAN_GROUPS = (("yn",), ("list",), ("count",), ("total", "mean"), ("diff",), ("max",), ("min",), DATED)
+
+
+def plan_feature(plan: Plan) -> int:
+    """None for a plain look-up, or where the plan is in doubt."""
+    return next((PLAN + at for at, kinds in enumerate(_PLAN_GROUPS) if plan.chance(*kinds) > 0.7), 0)
 
 
 def rank_feature(chance: float) -> int:
@@ -85,7 +92,7 @@ class MatchFeatures:
     def of_question(self, term: int) -> tuple[int, ...]:
         holders = {fact for fact, matched in self._matched.items() if term in matched}
         match = 0 if term == NO_TERM else MATCH + 8 + min(len(holders), 2) + 3 * bool(holders & self._chain)
-        return match, self._phrases.get(term, 0) if holders else 0, *[0] * (FEATURE_COUNT - 3)
+        return match, self._phrases.get(term, 0) if holders else 0, *[0] * (FEATURE_COUNT - 4)
 
     def of_fact(self, fact: int, adjacent: bool) -> list[tuple[int, ...]]:
         role = CANDIDATE if fact not in self._chain else LAST_HOP if fact in self._last_hop else OLDER_HOP

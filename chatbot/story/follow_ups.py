@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
 
-from chatbot.answering.plan import plan_of
+from chatbot.answering.plan import Plan, plan_of
 from chatbot.answering.proposal import Exchange
+from chatbot.story.matcher import as_question, shipped_matcher
 from chatbot.story.ranking.retrievers import Query
 from chatbot.text.words import refers_back, words_of
 
@@ -30,12 +31,16 @@ def _may_lean_back(question: str) -> bool:
     return refers_back(question) or len(words_of(question)) < 3 or bool(_ELLIPTICAL.search(question))
 
 
+def _plan(question: str, today: date) -> Plan:
+    return plan_of(question, today, shipped_matcher().encode(as_question(question)).plans)
+
+
 def query_of(question: str, earlier: Sequence[Exchange], today: date) -> Query:
     """A bare "and in April?" asks for what the last whole question did, of another period or subject."""
-    plan = plan_of(question, today)
+    plan = _plan(question, today)
     whole = [each.question for each in earlier if not _is_bare(each.question)]
     if whole and _is_bare(question):
-        before = plan_of(whole[-1], today)
+        before = _plan(whole[-1], today)
         plan = replace(plan if plan.period else before, chances=before.chances, subjects=plan.subjects)
     return Query(question, plan, earlier_text(question, earlier))
 

@@ -7,12 +7,12 @@ from chatbot.answering.calibration import log_odds, logistic
 from chatbot.answering.plan import NUMERIC
 from chatbot.answering.proposal import Hop, Support
 from chatbot.memory.rows import Position
-from chatbot.story.candidates import Window, in_period, windows
+from chatbot.story.candidates import Window, for_hop, windows
 from chatbot.story.encoder import Encoder
-from chatbot.story.ranking.ranker import rank, usual_reach
+from chatbot.story.ranking.ranker import usual_reach
 from chatbot.story.ranking.retrievers import MOST_GATHERED, Query
-from chatbot.story.reader import Span, likely_spans
-from chatbot.story.revisions import successors
+from chatbot.story.reader import Reading, reading_of
+from chatbot.story.revisions import successor
 from chatbot.story.view import View
 
 MOST_HOPS = 5
@@ -20,6 +20,8 @@ _LONGEST_CHAIN = 10
 # A hop takes every fact that is likelier than not; failing that, its best one if that is worth reading.
 _LIKELY, _WORTH_READING = 0.5, 0.1
 WORTH_ANOTHER_HOP, _WORTH_ADDING = 0.15, 0.12
+_MAY_HAVE_ENDED = 0.25
+_WORTH_A_PASS = 0.02
 _MANY = 4  # a window that gives so many facts is followed by another, whatever the plan
 
 
@@ -30,8 +32,9 @@ class Trail:
     hops: list[Hop] = field(default_factory=list)
     chain: list[list[Position]] = field(default_factory=list)
     scores: dict[Position, float] = field(default_factory=dict)  # each fact's, when it was last weighed
+    ranking: Window = field(default_factory=dict)  # the ranker's, for the first hop
     ranked: Window = field(default_factory=dict)  # the ranker's chance for each chosen fact
-    spans: dict[Span, float] = field(default_factory=dict)  # likely answers, as the last hop saw them
+    reading: Reading = Reading({}, {})  # the last hop's
     more: float = 1.0  # the chance that the chain lacks a fact
 
     @property
@@ -44,30 +47,28 @@ class Trail:
 
 
 def choice_signals(
-    view: View, query: Query, window: Window, scores: Mapping[Position, float], is_later_hop: bool
+    query: Query, window: Window, scores: Mapping[Position, float], is_later_hop: bool
 ) -> Iterator[tuple[Position, dict[str, float]]]:
     """What the chance that a hop takes a fact is a logistic function of.
 
     The encoder sees one window, and may favour its best fact however poor; the ranker has seen them all.
     """
-    gathers, best = float(query.plan.gathers), max(window[fact] for fact in scores)
-    for fact, score in scores.items():
-        own, ranker = log_odds(score), log_odds(window[fact])
-        revised = max(successors(view, fact).values(), default=0) if gathers else 0
+    gathers = float(query.plan.gathers)
+    own, ranker = ({fact: log_odds(each[fact]) for fact in scores} for each in (scores, window))
+    both = {fact: (own[fact] + ranker[fact]) / 2 for fact in scores}
+    best, second = [*sorted(both.values(), reverse=True), log_odds(0), log_odds(0)][:2]
+    for fact in scores:
+        signals = {
+            "constant": 1.0,
+            "encoder": own[fact],
+            "ranker": ranker[fact],
+            "best rival": second if both[fact] == best else best,
+        }
         yield (
             fact,
-            {
-                "constant": 1.0,
-                "encoder": own,
-                "ranker": ranker,
-                "best in window": log_odds(best),
-                "later hop": float(is_later_hop),
-                "later hop ranker": is_later_hop * ranker,
-                "gathers": gathers,
-                "gathers encoder": gathers * own,
-                "gathers ranker": gathers * ranker,
-                "revised item": revised * query.plan.chance("list"),
-            },
+            signals
+            | {f"later hop {name}": is_later_hop * value for name, value in signals.items()}
+            | {f"gathers {name}": gathers * value for name, value in signals.items()},
         )
 
 
@@ -88,10 +89,14 @@ class Hopper:
         """The caller fills `weighed`. If much of it is wanted, the retrievers reach further."""
         view, query, chain = self._view, self._query, self._trail.chain
         for reach in dict.fromkeys((usual_reach(view, query), MOST_GATHERED)):
-            ranked = rank(view, query, chain, reach)
-            ranked = ranked if chain else in_period(view, query, ranked)
+            ranked = for_hop(view, query, chain, self._trail.more, reach)
+            self._trail.ranking = self._trail.ranking if chain else ranked
             unseen = {fact: chance for fact, chance in ranked.items() if fact not in weighed}
             for window in windows(view, query, unseen, chain, self._encoder.layout.size):
+                # The first window is always read. Any other must be worth its pass.
+                best = max((unseen.get(fact, 0) for fact in window), default=0)
+                if (chain or weighed) and best < _WORTH_A_PASS:
+                    break
                 yield window
                 if not any(weighed.get(fact, 0) > _LIKELY for fact in window):
                     break
@@ -100,7 +105,7 @@ class Hopper:
 
     def _level(self, weighed: Window, own: Mapping[Position, float]) -> None:
         """Facts that differ only in their numbers go into a sum together, where the encoder wants each."""
-        form = {fact: tuple(filter(str.isalpha, self._view.profile(fact).words)) for fact in weighed}
+        form = {fact: self._view.profile(fact).form for fact in weighed}
         best: dict[tuple[str, ...], float] = {}
         for fact, score in weighed.items():
             best[form[fact]] = max(best.get(form[fact], 0), score)
@@ -110,6 +115,7 @@ class Hopper:
         trail, view, taken = self._trail, self._view, set(self._trail.facts)
         weighed: Window = {}
         ranked: Window = {}
+        wanted: list[Position] = []  # by the encoder, whatever the ranker says
         passes = []
         for window in self._windows(weighed):
             passage = self._encoder.layout.passage(view, self._query, window, trail.chain)
@@ -119,7 +125,8 @@ class Hopper:
                 for fact, score in zip(passage.facts, scores.facts.tolist(), strict=True)
                 if fact not in taken
             }
-            for fact, signals in choice_signals(view, self._query, window, own, bool(taken)):
+            wanted += [fact for fact, score in own.items() if score > _MAY_HAVE_ENDED and fact not in wanted]
+            for fact, signals in choice_signals(self._query, window, own, bool(taken)):
                 weighed[fact] = max(logistic(self._choice, signals), weighed.get(fact, 0))
                 ranked[fact] = max(window[fact], ranked.get(fact, 0))
             if self._query.plan.chance("count", *NUMERIC) > _LIKELY:
@@ -138,6 +145,10 @@ class Hopper:
                 for each in view.index.preceding(fact, 1)
                 if each not in chosen and weighed.get(each, 0) > _WORTH_READING
             ]
+        # The reader cannot drop an item unless it sees what may have ended it.
+        if self._query.plan.chance("list", "count") > _LIKELY:
+            ends = dict.fromkeys(successor(view, fact, _MAY_HAVE_ENDED) for fact in chosen)
+            chosen += [each for each in wanted if each in ends and each not in chosen]
         # Later hops learned mostly where there was more to find, so doubt about that counts too.
         chosen = [fact for fact in chosen if not taken or weighed[fact] * trail.more > _WORTH_ADDING]
         supports = {fact: Support.of(view.fact(fact), weighed[fact]) for fact in order}
@@ -149,6 +160,6 @@ class Hopper:
             passage, scores = passes[0]
             trail.chain.append(chosen)
             trail.ranked |= {fact: ranked[fact] for fact in chosen}
-            trail.spans = likely_spans(passage, scores.edges, trail.facts)
+            trail.reading = reading_of(self._encoder, passage, scores, trail.facts)
             trail.more = max([scores.more, *(weighed[fact] for fact in order if fact not in chosen)])
         return bool(chosen)

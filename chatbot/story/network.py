@@ -1,7 +1,7 @@
 """The story MemNN at run time. It plans a question, and answers it from the user's facts or by the clock."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from chatbot.answering import agenda, dating
@@ -11,12 +11,15 @@ from chatbot.answering.lookup import Finding, Lookup
 from chatbot.answering.phrasing import counted
 from chatbot.answering.plan import GATHERED, OF_A_PERIOD, PAIRED, PLANS, Plan, when_was
 from chatbot.answering.proposal import Exchange, Hop, Proposal, Support
+from chatbot.answering.second_opinion import is_in_doubt, second_opinion
 from chatbot.dates.periods import Period
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
 from chatbot.story.encoder import Encoder
 from chatbot.story.follow_ups import query_of
+from chatbot.story.matcher import shipped_matcher
 from chatbot.story.ranking.retrievers import Query
+from chatbot.story.second_reader import shipped_second_reader
 from chatbot.story.view import View
 
 _SURE, _CLEAR = 0.5, 0.75
@@ -26,7 +29,10 @@ _ASKS_WHEN = Plan({kind: float(kind == "when") for kind in PLANS})
 
 class StoryNetwork:
     def __init__(self, folder: Path = CHECKPOINTS / "story") -> None:
-        self.encoder = Encoder(folder)
+        with ThreadPoolExecutor(1) as beside:
+            matcher = beside.submit(shipped_matcher)
+            self.encoder = Encoder(folder)
+            matcher.result()
 
     def propose(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Proposal:
         view = View(memory)
@@ -46,12 +52,12 @@ class StoryNetwork:
         return Lookup(self.encoder, view, query, shipped_calibration().choice)
 
     def _find(self, view: View, query: Query) -> Finding:
-        found = self._look_up(view, query).finding()
-        if not found.signals:
-            return found
-        return replace(
-            found, proposal=replace(found.proposal, confidence=shipped_calibration().story(found.signals))
-        )
+        lookup, calibration = self._look_up(view, query), shipped_calibration()
+        found = lookup.finding()
+        found = found.with_confidence(calibration.chance("story", found.signals) if found.signals else 0)
+        if is_in_doubt(lookup, found) and (both := second_opinion(shipped_second_reader(), lookup, found)):
+            return both.likelier(calibration)
+        return found
 
     def _compare(self, view: View, query: Query) -> Proposal | None:
         """Dates each of two events on its own."""

@@ -20,19 +20,16 @@ from chatbot.story.features import (
     MatchFeatures,
     date_feature,
     period_feature,
+    plan_feature,
     rank_feature,
     revised_feature,
 )
 from chatbot.story.ranking.retrievers import Chain, Query
+from chatbot.story.reader_config import ReaderConfig
 from chatbot.story.revisions import successors
 from chatbot.story.slots import with_context
 from chatbot.story.tokens import tokenise
 from chatbot.story.view import View
-
-MOST_TOKENS = 512
-MOST_FACT_TOKENS = 160
-MOST_QUESTION_TOKENS = 64
-OPEN, PAD, CLOSE = 0, 1, 2
 
 _COMPOUND = re.compile(r"\w+(?:(?:[-.@]|(?<=\d)[:,/](?=\d))\w+)*")  # off-white, a@b.org, 8:20
 
@@ -74,37 +71,55 @@ class Passage:
 
 
 class Layout:
-    def __init__(self, tokenizer: Tokenizer) -> None:
-        self.tokens = lru_cache(maxsize=2048)(partial(tokenise, tokenizer))
+    def __init__(self, tokenizer: Tokenizer, config: ReaderConfig) -> None:
+        self.config = config
+        self.tokens = lru_cache(maxsize=2048)(partial(tokenise, tokenizer, config.full_stop))
 
     def size(self, text: str) -> int:
-        return min(len(self.tokens(text).ids), MOST_FACT_TOKENS)
+        return min(len(self.tokens(text).ids), self.config.most_fact_tokens)
 
     def passage(
-        self, view: View, query: Query, window: Mapping[Position, float], chain: Chain | None
+        self,
+        view: View,
+        query: Query,
+        window: Mapping[Position, float],
+        chain: Chain | None,
+        start: int | None = None,
     ) -> Passage:
-        """A hop's input, with the facts of `chain` marked; or, where that is None, the reader's."""
-        asked = self.tokens(query.text.rstrip(" ?.!") + "?").around((), MOST_QUESTION_TOKENS)
-        before = self.tokens(query.earlier).around((), MOST_QUESTION_TOKENS) if query.earlier else None
+        """A hop's input, with the facts of `chain` marked; or, where that is None, the reader's.
+
+        Of a long fact it shows the parts that bear on the question, or else a window from the token `start`.
+        """
+        config = self.config
+        asked = self.tokens(query.text.rstrip(" ?.!") + "?").part(0, config.most_question_tokens)
+        before = self.tokens(query.earlier).part(0, config.most_question_tokens) if query.earlier else None
         wanted = {**(before.spellings if before else {}), **asked.spellings}
         order = sorted(window, key=view.age)
         texts = [with_context(view.fact(fact)) for fact in order]
-        room = MOST_TOKENS - 4 - len(asked.ids) - (len(before.ids) if before else 0)
-        limit = MOST_FACT_TOKENS
+        room = (
+            config.most_tokens
+            - len([*config.opening, *config.separator, *config.closing])
+            - len(asked.ids)
+            - (len(before.ids) if before else 0)
+        )
+        limit = config.most_fact_tokens
         while sum(min(self.size(text), limit) for text in texts) > room:
             limit = limit * 3 // 4
-        shown = [self.tokens(text).around(wanted, limit) for text in texts]
+        shown = [
+            each.around(wanted, limit) if start is None else each.part(start, limit)
+            for each in map(self.tokens, texts)
+        ]
         hops = None if chain is None else [[order.index(fact) for fact in hop] for hop in chain]
         matches = MatchFeatures(wanted, asked, dict(enumerate(shown)), hops)
 
         role = READ_QUESTION if chain is None else LATER_QUESTION if chain else QUESTION
-        blank = (ROLE + role, *[0] * (FEATURE_COUNT - 1))
-        ids, rows = [OPEN], [blank]
+        blank = (ROLE + role, *[0] * (FEATURE_COUNT - 2))
+        ids, rows = [*config.opening], [blank] * len(config.opening)
         for part, part_role in ((before, EARLIER), (asked, role)):
             if part:
                 ids += part.ids
                 rows += [(ROLE + part_role, *matches.of_question(term)) for term in part.terms]
-        ids, rows = [*ids, CLOSE, CLOSE], [*rows, blank, blank]
+        ids, rows = [*ids, *config.separator], rows + [blank] * len(config.separator)
         owner, offsets = [-1] * len(ids), [(0, 0)] * len(ids)
         in_context = [False] * len(ids)
         chained = set(order) if chain is None else {fact for hop in chain for fact in hop}
@@ -120,18 +135,19 @@ class Layout:
             shift = len(texts[place]) - len(view.fact(fact).text)
             ids += tokens.ids
             rows += [
-                (*row, rank, period, date_feature(mentions, start - shift, view.today) if end else 0, revised)
-                for row, (start, end) in zip(matches.of_fact(place, adjacent), tokens.offsets, strict=True)
+                (*row, rank, period, date_feature(mentions, begin - shift, view.today) if end else 0, revised)
+                for row, (begin, end) in zip(matches.of_fact(place, adjacent), tokens.offsets, strict=True)
             ]
             owner += [place] * len(tokens.ids)
             offsets += tokens.offsets
             in_context += [0 < end < shift for _, end in tokens.offsets]
+        closing, plan = len(config.closing), plan_feature(query.plan)
         return Passage(
-            np.array([*ids, CLOSE], np.int64),
-            np.array([*rows, blank], np.int64),
-            np.array([*owner, -1], np.int64),
-            [*offsets, (0, 0)],
+            np.array(ids + config.closing, np.int64),
+            np.array([(*row, plan) for row in rows + [blank] * closing], np.int64),
+            np.array(owner + [-1] * closing, np.int64),
+            offsets + [(0, 0)] * closing,
             order,
             texts,
-            np.array([*in_context, False]),
+            np.array(in_context + [False] * closing),
         )

@@ -25,6 +25,11 @@ class Profile:
     refers_back: bool
     has_digit: bool
 
+    @property
+    def form(self) -> tuple[str, ...]:
+        """The same for texts that differ only in their numbers."""
+        return tuple(filter(str.isalpha, self.words))
+
     def sketch(self) -> Floats:
         """The vector and a bag of words, for a model to project."""
         sketch = np.zeros(len(self.vector) + WORD_BUCKETS, np.float32)

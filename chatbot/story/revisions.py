@@ -1,7 +1,7 @@
 """Finds the later fact that replaces, corrects, moves, cancels or completes an earlier one."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,12 +11,14 @@ from chatbot.memory.index import WordIndex
 from chatbot.memory.rows import Position
 from chatbot.results import TO_DO, Fact
 from chatbot.runtime.vectors import Floats
+from chatbot.story.matcher import REVISES, match
 from chatbot.story.ranking.pool import columns, holding, share, word_similarity
-from chatbot.story.ranking.scorer import shipped_scorer
+from chatbot.story.ranking.scorer import shipped_scorer, sigmoid
 from chatbot.story.slots import FIRST, LAST, RECURS, TOLD
 from chatbot.story.view import View
 
 LIKELY = 0.5
+_WORTH_CONFIRMING = 0.03
 _MOST_RELATIVES = 10
 
 
@@ -92,6 +94,26 @@ def successors(view: View, fact: Position) -> dict[Position, float]:
 
 def successor(view: View, fact: Position, least: float = LIKELY) -> Position | None:
     return next((other for other, chance in successors(view, fact).items() if chance >= least), None)
+
+
+def confirm(view: View, fact: Position, others: Iterable[Position] = ()) -> dict[Position, float]:
+    """Improves `successors` with the matcher's opinion, which is slower and needs no shared word."""
+    if fact not in view.confirmed:
+        view.confirmed.add(fact)
+        by_words, age = successors(view, fact), view.age(fact)
+        if later := [*dict.fromkeys([*by_words, *(each for each in others if view.age(each) > age)])]:
+            old, *new = view.encodings([fact, *later])
+            chances = (
+                sigmoid(match(old, new, REVISES).log_odds) + [by_words.get(each, 0) for each in later]
+            ) / 2
+            view.successors[fact] = {later[at]: float(chances[at]) for at in np.argsort(-chances)}
+    return view.successors[fact]
+
+
+def confirmed_successor(view: View, fact: Position) -> Position | None:
+    if successor(view, fact, _WORTH_CONFIRMING):
+        confirm(view, fact)
+    return successor(view, fact)
 
 
 def replaced_by(memory: WordIndex, position: Position) -> list[Fact]:

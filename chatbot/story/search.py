@@ -1,4 +1,4 @@
-"""Ranks facts by their words and meaning, without the encoder."""
+"""Ranks facts by their words and meaning, without a transformer."""
 
 from dataclasses import replace
 from datetime import date, datetime
@@ -7,7 +7,7 @@ from chatbot.answering.plan import plan_of
 from chatbot.answering.proposal import Support
 from chatbot.dates.periods import Period
 from chatbot.memory.index import WordIndex
-from chatbot.story.ranking.ranker import REACH, rank
+from chatbot.story.ranking.ranker import REACH, rank_quickly
 from chatbot.story.ranking.retrievers import MOST_GATHERED, Query
 from chatbot.story.view import View
 
@@ -21,6 +21,6 @@ def search(
     period, reach = Period(first or date.min, last or date.max), max(REACH, min(limit, MOST_GATHERED))
     if since or until:
         plan, reach = replace(plan, period=period), max(reach, MOST_GATHERED // 4)
-    ranked = rank(view, Query(text, plan), reach=reach)
+    ranked = rank_quickly(view, Query(text, plan), reach=reach)
     found = (Support.of(view.fact(position), chance) for position, chance in ranked.items())
     return [each for each in found if each.told and period.first <= each.told.date() <= period.last][:limit]

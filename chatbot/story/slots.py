@@ -21,9 +21,13 @@ _LONGEST_TAIL = 16 * BLOCK_SLOTS
 _MOST_CHARACTERS = 4000
 
 
+def behind(context: Sequence[str], text: str) -> str:
+    return f"{' / '.join(context)}: {text}" if context else text
+
+
 def with_context(fact: Fact) -> str:
     """A fact as the models read it."""
-    return f"{' / '.join(fact.context)}: {fact.text}" if fact.context else fact.text
+    return behind(fact.context, fact.text)
 
 
 def _signs(vectors: Floats) -> NDArray[np.uint64]:

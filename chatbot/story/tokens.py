@@ -13,7 +13,6 @@ from tokenizers import Tokenizer
 from chatbot.text.words import informative, term_of, words_of
 
 NO_TERM = -1
-_FULL_STOP = 4
 _CLAUSE = 12  # tokens to each side of a wanted word
 _WORD = re.compile(r"[^\W_]+")
 
@@ -26,6 +25,10 @@ class Tokens:
     offsets: tuple[tuple[int, int], ...]
     terms: tuple[int, ...]
     spellings: Mapping[int, frozenset[str]]
+
+    def part(self, start: int, limit: int) -> "Tokens":
+        kept = slice(start, start + limit)
+        return Tokens(self.ids[kept], self.offsets[kept], self.terms[kept], self.spellings)
 
     def around(self, wanted: Collection[int], limit: int) -> "Tokens":
         """At most `limit` tokens: the clauses that hold a wanted term, then those that they lead to."""
@@ -62,7 +65,7 @@ def _term_and_spellings(typed: str) -> tuple[int, frozenset[str]]:
     return (term_of(words[0]), _near_spellings(words[0])) if words else (NO_TERM, frozenset())
 
 
-def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
+def tokenise(tokenizer: Tokenizer, full_stop: int, text: str) -> Tokens:
     encoding = tokenizer.encode(" " + text.replace("’", "'"), add_special_tokens=False)
     ids = list(encoding.ids)
     offsets = [(max(start - 1, 0), max(end - 1, 0)) for start, end in encoding.offsets]
@@ -75,5 +78,5 @@ def tokenise(tokenizer: Tokenizer, text: str) -> Tokens:
             spellings[term] = near
     terms = [term_at[start] for start, _ in offsets]
     if text[-1:].isalnum():  # the encoder knows sentences by their full stops
-        ids, offsets, terms = [*ids, _FULL_STOP], [*offsets, (0, 0)], [*terms, NO_TERM]
+        ids, offsets, terms = [*ids, full_stop], [*offsets, (0, 0)], [*terms, NO_TERM]
     return Tokens(tuple(ids), tuple(offsets), tuple(terms), spellings)

@@ -11,6 +11,7 @@ from chatbot.memory.facts import SPACING
 from chatbot.memory.index import NEWEST, WordIndex
 from chatbot.memory.rows import Position
 from chatbot.results import STRUCK_OUT, Fact
+from chatbot.story.matcher import Encoding, shipped_matcher
 from chatbot.story.profiles import Profile, profile_of, word_meaning
 from chatbot.story.slots import Slots, with_context
 from chatbot.text.words import term_of
@@ -36,6 +37,7 @@ class View:
         self._profiles: dict[Position, Profile] = {}
         self._mentions: dict[Position, tuple[Mention, ...]] = {}
         self.successors: dict[Position, dict[Position, float]] = {}  # kept for `revisions`
+        self.confirmed: set[Position] = set()
         self._holders: dict[int, list[Position]] = {}
 
     @cached_property
@@ -59,6 +61,9 @@ class View:
         if position not in self._profiles:
             self._profiles[position] = profile_of(with_context(self.fact(position)))
         return self._profiles[position]
+
+    def encodings(self, positions: Iterable[Position]) -> list[Encoding]:
+        return shipped_matcher().encode_all([with_context(self.fact(each)) for each in positions])
 
     def mentions(self, positions: Sequence[Position]) -> list[tuple[Mention, ...]]:
         if missing := [each for each in positions if each not in self._mentions]:

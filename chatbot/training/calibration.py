@@ -3,8 +3,8 @@
 import json
 import random
 import tempfile
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -15,20 +15,24 @@ from tqdm import tqdm
 from chatbot.answering.calibration import CALIBRATION, contested_signals, knowledge_signals, logistic
 from chatbot.answering.lookup import Finding, Lookup
 from chatbot.answering.plan import DATED, NUMERIC, OF_A_PERIOD
+from chatbot.answering.proposal import Proposal
+from chatbot.answering.second_opinion import Opinions, is_in_doubt, second_opinion
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
 from chatbot.scenarios.judging import contains, matches
-from chatbot.story.candidates import in_period, windows
+from chatbot.story.candidates import for_hop, windows
 from chatbot.story.encoder import Encoder, Scores
 from chatbot.story.hops import WORTH_ANOTHER_HOP, choice_signals
 from chatbot.story.passage import Passage
-from chatbot.story.ranking.ranker import rank
+from chatbot.story.second_reader import shipped_second_reader
+from chatbot.training.knowledge.declining import web_questions
 from chatbot.training.recipes import load_recipe
 from chatbot.training.story.asking import Asked
+from chatbot.training.story.babi import babi_tasks
 from chatbot.training.story.general import GeneralQuestions
 from chatbot.training.story.lives import FOLDERS, as_story, read_lives
-from chatbot.training.story.prose import fairy_tale_stories, squad_stories
+from chatbot.training.story.prose import fairy_tale_stories, post_stories, squad_stories
 from chatbot.training.story.sources import split, written_conversations
 from chatbot.training.story.stories import Question, Story
 from chatbot.training.story.written import CONVERSATIONS, PASSAGES
@@ -77,7 +81,7 @@ def _fit(cases: Sequence[Case], prior: dict[str, float]) -> dict[str, float]:
 
 
 def held_out_stories(data: Path, rng: random.Random, recipe: dict[str, Any]) -> Iterator[Story]:
-    """Lives, notes and chats; conversations with general questions mixed in; and some passages."""
+    """Lives, notes and chats; conversations with general questions mixed in; passages; and some of bAbI."""
     yield from islice(
         (as_story(life) for folder in FOLDERS for life in read_lives(folder, True)), recipe["lives"]
     )
@@ -88,9 +92,15 @@ def held_out_stories(data: Path, rng: random.Random, recipe: dict[str, Any]) -> 
         for _ in range(recipe["general_questions_each"]):
             story = general.added_to(story)
         yield story
-    passages = split(squad_stories(data), held_out=True) + split(fairy_tale_stories(data), held_out=True)
-    for story in rng.sample(passages, recipe["passages"]):
-        yield replace(story, questions=tuple(rng.sample(story.questions, min(2, len(story.questions)))))
+    for read in (squad_stories, post_stories, fairy_tale_stories):
+        yield from _single_questions(split(read(data), held_out=True), recipe["passages"], rng)
+    for stories in babi_tasks(data).values():
+        yield from _single_questions(stories, recipe["babi"], rng)
+
+
+def _single_questions(stories: list[Story], number: int, rng: random.Random) -> list[Story]:
+    singles = [replace(story, questions=(each,)) for story in stories for each in story.questions]
+    return rng.sample(singles, min(number, len(singles)))
 
 
 def _choice_cases(encoder: Encoder, asked: Asked) -> Iterator[Case]:
@@ -100,23 +110,20 @@ def _choice_cases(encoder: Encoder, asked: Asked) -> Iterator[Case]:
         if depth == len(hops) and more < WORTH_ANOTHER_HOP:
             return
         chain, wanted = hops[:depth], hops[depth] if depth < len(hops) else []
-        ranked = rank(view, query, chain)
-        dealt = windows(
-            view, query, ranked if chain else in_period(view, query, ranked), chain, encoder.layout.size
-        )
+        dealt = windows(view, query, for_hop(view, query, chain, more), chain, encoder.layout.size)
         for window in islice(dealt, 1 + (query.plan.gathers and not chain)):
             passage = encoder.layout.passage(view, query, window, chain)
             scores = encoder.score(passage)
             more = scores.more
             own = dict(zip(passage.facts, scores.facts.tolist(), strict=True))
             own = {fact: score for fact, score in own.items() if not any(fact in hop for hop in chain)}
-            for fact, signals in choice_signals(view, query, window, own, bool(chain)):
+            for fact, signals in choice_signals(query, window, own, bool(chain)):
                 if fact in wanted or fact not in asked.supports:
                     yield signals, fact in wanted
 
 
 class _RememberingEncoder(Encoder):
-    """The two rounds of fitting read many of the same passages."""
+    """The rounds of fitting read many of the same passages."""
 
     def __init__(self) -> None:
         super().__init__(CHECKPOINTS / "story")
@@ -135,38 +142,71 @@ def _questions(stories: list[Story], stage: str) -> Iterator[Asked]:
     )
 
 
+@dataclass(frozen=True)
+class Trial:
+    """What each model made of a question."""
+
+    question: Question
+    found: Finding
+    opinions: Opinions | None
+    known: Proposal
+
+
+def _with_own_chance(found: Finding, weights: dict[str, float]) -> Finding:
+    return found.with_confidence(logistic(weights, found.signals) if found.signals else 0)
+
+
+def _cases(trials: Iterable[tuple[Question, Finding]]) -> list[Case]:
+    return [(found.signals, is_right(found, question)) for question, found in trials if found.signals]
+
+
+def _ensemble_weights(trials: Sequence[Trial], web: Sequence[Trial]) -> dict[str, dict[str, float]]:
+    contested: list[Case] = []
+    known: list[Case] = []
+    for each in (each for each in (*trials, *web) if each.known.answer is not None):
+        if each.found.signals:
+            signals = contested_signals(each.found.proposal, each.known)
+            contested.append((signals, is_right(each.found, each.question)))
+        right = any(contains(each.known.answer or "", item) for item in each.question.answer)
+        known.append((knowledge_signals(each.question.text, each.found.proposal, each.known), right))
+    both = [(each.question, each.opinions) for each in trials if each.opinions]
+    return {
+        "first reader": _fit(_cases((asked, each.first) for asked, each in both), {"first": 1.0}),
+        "second reader": _fit(_cases((asked, each.second) for asked, each in both), {"known": 0.5}),
+        "contested": _fit(contested, {"own": 1.0}),
+        "knowledge": _fit(known, {"own": 1.0}),
+    }
+
+
 def train_calibration(data: Path, out: Path, **changes: Any) -> None:
     """`changes` replace settings of the recipe."""
     recipe = load_recipe("ensemble") | changes
     encoder, stories = _RememberingEncoder(), [*held_out_stories(data, random.Random(recipe["seed"]), recipe)]
     choices = [case for asked in _questions(stories, "choice") for case in _choice_cases(encoder, asked)]
-    choice = _fit(choices, {"encoder": 1.0})
-    with tempfile.TemporaryDirectory() as home:
-        knowledge = KnowledgeNetwork(Library(Path(home)))
-        cases = [
-            (
-                each.question,
-                Lookup(encoder, each.view, each.query, choice).finding(),
-                knowledge.propose(each.question.text),
-            )
-            for each in _questions(stories, "confidence")
-        ]
-    story_weights = _fit(
-        [(found.signals, is_right(found, each)) for each, found, _ in cases if found.signals], {}
+    choice = _fit(choices, {"encoder": 0.6, "ranker": 0.4})
+    findings = (
+        (each.question, Lookup(encoder, each.view, each.query, choice).finding())
+        for each in _questions(stories, "confidence")
     )
-    contested: list[Case] = []
-    known_cases: list[Case] = []
-    for question, found, known in (case for case in cases if case[2].answer is not None):
-        told = replace(found.proposal, confidence=logistic(story_weights, found.signals))
-        if found.signals:
-            contested.append((contested_signals(told, known), is_right(found, question)))
-        right = any(contains(known.answer or "", item) for item in question.answer)
-        known_cases.append((knowledge_signals(told, known), right))
-    weights = {
-        "choice": choice,
-        "story": story_weights,
-        "contested": _fit(contested, {"own": 1.0}),
-        "knowledge": _fit(known_cases, {"own": 1.0}),
-    }
+    story = _fit(_cases(findings), {})
+    with tempfile.TemporaryDirectory() as home:
+        knowledge, trials = KnowledgeNetwork(Library(Path(home))), []
+        for each in _questions(stories, "second opinion"):
+            lookup = Lookup(encoder, each.view, each.query, choice)
+            found = _with_own_chance(lookup.finding(), story)
+            opinions = (
+                second_opinion(shipped_second_reader(), lookup, found) if is_in_doubt(lookup, found) else None
+            )
+            trials.append(Trial(each.question, found, opinions, knowledge.propose(each.question.text)))
+        web = [
+            Trial(
+                Question(text, 0, answer=(*answers,)),
+                Finding(Proposal("story")),
+                None,
+                knowledge.propose(text),
+            )
+            for text, answers in islice(web_questions(data, held_out=True), recipe["web_questions"])
+        ]
+    weights = {"choice": choice, "story": story, **_ensemble_weights(trials, web)}
     out.mkdir(parents=True, exist_ok=True)
     (out / CALIBRATION).write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")

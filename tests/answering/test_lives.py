@@ -94,6 +94,19 @@ def test_a_list_follows_changes(diary):
     assert diary.ask("What have I still got lent out?").answer.removeprefix("the ") == "tent"
 
 
+@pytest.mark.parametrize(
+    ("notes", "question", "answer"),
+    [
+        ("my niece Wren was born on 12 August 2019", "How old will Wren be on her birthday?", "7 years"),
+        ("The cast comes off three weeks from today.", "When does the cast come off?", "10 April 2026"),
+        ("dog weighed 14.5kg, bill 60\ndog now 13kg, bill 45", "how much weight has the dog lost", "1.5 kg"),
+    ],
+)
+def test_dates_and_amounts_beside_other_numbers(chat, notes, question, answer):
+    chat.tell(notes)
+    assert chat.ask(question).answer == answer
+
+
 def test_a_total_keeps_currencies_apart(chat):
     chat.tell("spent £12 on lunch\nspent €9 on lunch\nspent £7 on lunch")
     assert chat.ask("How much have I spent on lunch in total?").answer == "£19 and €9"

@@ -15,10 +15,17 @@ from chatbot.runtime.vectors import Vectors, shipped_vectors
 from chatbot.segmenter.network import Segmenter
 from chatbot.segmenter.tagger import Tagger
 from chatbot.story.encoder import Encoder
+from chatbot.story.matcher import Matcher
 from chatbot.story.ranking.scorer import Scorer
+from chatbot.story.second_reader import SecondReader
 
 FILES = [
-    *(("story", name) for name in ("model.onnx", "tokenizer.json", "words.npy", "word-scales.npy")),
+    *(
+        ("story", name)
+        for name in ("model.onnx", "tokenizer.json", "words.npy", "word-scales.npy", "config.json")
+    ),
+    ("matcher", "model.onnx"),
+    ("reader", "config.json"),
     *(("vectors", name) for name in ("tokenizer.json", "table.npy", "scales.npy")),
     ("ensemble", "calibration.json"),
     ("segmenter", "segmenter.onnx"),
@@ -28,6 +35,8 @@ FILES = [
 ]
 LOADERS = {
     "story": Encoder,
+    "matcher": Matcher,
+    "reader": SecondReader,
     "vectors": Vectors,
     "segmenter": Segmenter,
     "knowledge": lambda folder: KnowledgeNetwork(None, folder),

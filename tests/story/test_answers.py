@@ -96,3 +96,19 @@ def test_a_fact_longer_than_the_encoders_window_is_read(chat):
     padding = " ".join(f"item {n} was checked," for n in range(200))
     chat.store(f"{padding} the vault code is 7741, {padding}")
     assert chat.ask("What is the vault code?").answer == "7741"
+
+
+def test_a_paraphrase_deep_inside_a_long_fact_is_read(chat):
+    padding = " ".join(f"The crew then checked item {n} and found nothing to report." for n in range(40))
+    chat.store(f"Log of the ferry. {padding} The vessel is skippered by Ada Lusk. {padding}")
+    assert chat.ask("Who is the captain of the ferry?").proposals[0].answer == "Ada Lusk"
+
+
+def test_an_answer_does_not_depend_on_what_was_asked_before(chat):
+    from chatbot.story.matcher import shipped_matcher
+
+    chat.tell(NOTES)
+    chat.ask("Where does Dr. Okafor work?", record=False)
+    remembered = chat.ask("Who borrowed the drill?", record=False)
+    shipped_matcher().encode.cache_clear()
+    assert chat.ask("Who borrowed the drill?", record=False) == remembered

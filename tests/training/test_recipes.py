@@ -105,11 +105,37 @@ def test_ensemble(data, out):
     from chatbot.answering.calibration import CALIBRATION
     from chatbot.training.calibration import train_calibration
 
-    train_calibration(data, out, lives=0, conversations=1, general_questions_each=2, passages=1)
+    train_calibration(data, out, lives=0, conversations=1, general_questions_each=2, passages=1, babi=0)
     trained, shipped = (
         json.loads((each / CALIBRATION).read_bytes()) for each in (out, CHECKPOINTS / "ensemble")
     )
     assert trained.keys() == shipped.keys() and all(trained.values())
+
+
+@pytest.mark.hub
+def test_matcher(data, out):
+    from chatbot.story.matcher import Matcher, match
+    from chatbot.training.matcher.train import train_matcher
+
+    train_matcher(data, out, steps=2)
+    matcher = Matcher(out)
+    facts = matcher.encode_all(["The bins go out on Monday.", "My physician is Dr Halloran."])
+    assert match(matcher.encode("Who is my doctor?"), facts).log_odds.argmax() == 1
+
+
+@pytest.mark.hub
+def test_second_reader(out):
+    from chatbot.story.reader import best_span
+    from chatbot.story.second_reader import SecondReader
+    from chatbot.training.second_reader import export_second_reader
+    from chatbot.training.story.asking import Asked
+    from chatbot.training.story.stories import Question, Story
+
+    export_second_reader(out, pretrained="deepset/tinyroberta-squad2")
+    story = Story(("The ferry to Norby is run by Ada Lusk.",), (Question("Who runs the ferry?", 1),))
+    for asked in Asked.all_of(story, ""):
+        reading = SecondReader(out).read(asked.view, asked.query, asked.view.recent)
+    assert best_span(reading.spans)[0].text == "Ada Lusk"
 
 
 @pytest.mark.hub
@@ -131,7 +157,7 @@ def test_story_resumes_and_exports(data, out):
     # The recipe's own start is in git's history, which a shallow clone lacks.
     out.mkdir()
     steps = steps_of(shutil.copy(CHECKPOINTS / "story" / ADAPTER, out / PROGRESS)) + 1
-    train_story(data, out, steps=steps, workers=1, pool=2, blend=1)
+    train_story(data, out, steps=steps, workers=1, pool=2)
     export_story(data, out)
     encoder, rng = Encoder(out), Random(0)
     maker = ExampleMaker(encoder.layout, encoder.kinds, rng)

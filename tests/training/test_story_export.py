@@ -46,12 +46,15 @@ def test_the_shipped_graph_agrees_with_the_shipped_adapter(encoder, examples, mo
 
 def test_the_int8_training_path_gives_the_gradient_of_the_plain_one(examples, model):
     from chatbot.training.story.loss import losses
+    from chatbot.training.transformer import quantize
 
     def gradient():
         model.zero_grad()
         losses(model, examples[:4]).sum().backward()
-        return torch.cat([layer.up.grad.flatten() for layer in model.adapted()])
+        return torch.cat(
+            [each.grad.flatten() for name, each in model.named_parameters() if name.endswith(".up")]
+        )
 
     plain = gradient()
-    model.quantize()
+    quantize(model)
     assert torch.cosine_similarity(plain, gradient(), 0) > 0.9

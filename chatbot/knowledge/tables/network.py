@@ -29,6 +29,7 @@ MOST_TABLES = 3
 _WORTH_RUNNING = 0.03
 _LEAST_CHANGE_CHANCE = 0.6
 _LEAST_LIKENESS = 0.3
+_NO_DIFFERENCE, _WHOLE_WORD = 0.05, 0.5  # in how well a table accounts for a word
 # On sheets unlike those that it was trained on, the scorer's odds are too high by about this factor.
 _OVERCONFIDENCE = 1.5
 
@@ -92,7 +93,11 @@ class TableNetwork:
                     merit[[term == question.terms[number.span[-1]] for term in terms]] = 1
         # A word that every table has tells them apart least.
         weights = np.array([word.weight for word in words]) / np.sqrt(1 + merits.sum(0))
-        return [tables[number] for number in np.argsort(-(merits @ weights), kind="stable")[:MOST_TABLES]]
+        best = np.argsort(-(merits @ weights), kind="stable")[:MOST_TABLES]
+        # Where one of several like tables holds the row that is named, the others need no scoring.
+        lacking = merits[best[0]] - merits[best]
+        outdone = (lacking.min(1) > -_NO_DIFFERENCE) & (lacking.max(1) > _WHOLE_WORD)
+        return [tables[number] for number in best[~outdone]]
 
     def find(self, question: Question, tables: Sequence[Table]) -> Finding | None:
         """Queries that give one answer add up their chances."""

@@ -1,4 +1,4 @@
-"""The nominated facts, with the features that the ranker scores them by."""
+"""The nominated facts, with the features of the ranker's first stage."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from chatbot.answering.plan import DATED, NUMERIC
 from chatbot.memory.facts import SPACING
+from chatbot.memory.rows import Position
 from chatbot.results import DONE, TO_DO
 from chatbot.runtime.vectors import Floats
 from chatbot.story.profiles import Profile, profile_of, word_meaning
@@ -15,7 +16,7 @@ from chatbot.story.ranking.retrievers import Chain, Nominations, Query, anchors_
 from chatbot.story.slots import FIRST, LAST, RECURS, TOLD
 from chatbot.story.view import Term, View
 
-_LEADERS = 8
+_LONGEST_FITTED = 60  # words
 _PLAN_GROUPS = (("get",), ("yn",), ("list",), ("count",), NUMERIC, DATED, ("about",))
 
 
@@ -59,17 +60,20 @@ def columns(rows: int, features: Iterator[ArrayLike]) -> Floats:
 class Pool:
     """`positions` run from old to new."""
 
-    def __init__(self, view: View, query: Query, chain: Chain, reach: int) -> None:
+    def __init__(
+        self, view: View, query: Query, chain: Chain, reach: int, also: Sequence[Position] = ()
+    ) -> None:
         nominated = Nominations(view, query, chain, reach)
+        nominated.admit(also)
         self.positions = sorted(view.load(nominated.places), key=view.age)
         self.question = profile_of(query.text)
         self.profiles = [view.profile(each) for each in self.positions]
         if not self.positions:
             return
-        self._places = np.array(self.positions) / SPACING
-        self._contexts = np.array([hash(view.fact(each).context) for each in self.positions])
-        self._contexts[self._contexts == hash(())] = 0
-        vectors = self._vectors()
+        self.places = np.array(self.positions) / SPACING
+        self.contexts = np.array([hash(view.fact(each).context) for each in self.positions])
+        self.contexts[self.contexts == hash(())] = 0
+        vectors = np.array([each.vector for each in self.profiles])
         parts = (
             self._word_features(view, query, nominated.asked, vectors),
             self._fact_features(view, query),
@@ -77,9 +81,6 @@ class Pool:
         )
         lists = np.array([nominated.places[each] for each in self.positions], np.float32)
         self.features = np.hstack([lists, *(columns(len(lists), each) for each in parts)])
-
-    def _vectors(self) -> Floats:
-        return np.array([each.vector for each in self.profiles])
 
     def _word_features(
         self, view: View, query: Query, asked: Mapping[int, Term], vectors: Floats
@@ -121,11 +122,11 @@ class Pool:
         yield (days[LAST] >= first) & (days[FIRST] <= last) & (period is not None)
         yield from (days[LAST] > 0, days[LAST] >= today, days[RECURS])
         yield np.log1p(np.arange(len(facts))[::-1]) / 3
-        yield np.log1p(np.minimum(view.recent[0] / SPACING - self._places, 500)) / 4
-        yield np.log1p([each.length for each in self.profiles]) / 3
+        yield np.log1p(np.minimum(view.recent[0] / SPACING - self.places, 500)) / 4
+        yield np.log1p([min(each.length, _LONGEST_FITTED) for each in self.profiles]) / 3
         yield [each.has_digit for each in self.profiles]
         yield [each.refers_back for each in self.profiles]
-        yield self._contexts != 0
+        yield self.contexts != 0
         yield from ([fact.context[-1:] == (state,) for fact in facts] for state in (TO_DO, DONE))
 
     def _chain_features(
@@ -145,36 +146,11 @@ class Pool:
         yield from (share(near**power, [each.weight for each in unmet.values()]) for power in (1, 4))
         yield (vectors @ np.array([view.profile(each).vector for each in anchors]).T).max(1)
         later = np.array([view.age(each) > view.age(anchors[-1]) for each in self.positions])
-        yield from (later, np.log1p(np.minimum(np.abs(self._places - anchors[-1] / SPACING), 500)) / 4)
+        yield from (later, np.log1p(np.minimum(np.abs(self.places - anchors[-1] / SPACING), 500)) / 4)
         # A link counts for less with each fact that holds it too and is newer, or nearer to the chain.
         newer = held[::-1].cumsum(0)[::-1]
         between = np.where(
             later[:, None], (held & later[:, None]).cumsum(0), newer - (held & later[:, None]).sum(0)
         )
         yield from ((held * weights / np.maximum(rivals, 1)).max(1, initial=0) for rivals in (newer, between))
-        yield (self._contexts == hash(view.fact(anchors[-1]).context)) & (self._contexts != 0)
-
-    def with_leaders(self, chances: Floats) -> Floats:
-        """The features, and how each fact stands to those that a first scoring put ahead.
-
-        A correction or another item of a list often shares little with the question, but much with those.
-        """
-        leaders = np.argsort(-chances)[:_LEADERS]
-        terms = [*{term: None for each in leaders for term in self.profiles[each].terms}]
-        held = holding(self.profiles, terms).astype(np.float32)
-        shared = held @ (held[leaders] / np.maximum(held.sum(0) - 1, 1)).T
-        vectors = self._vectors()
-        order = np.sign(np.arange(len(chances))[:, None] - leaders)
-        gap = self._places[:, None] - self._places[leaders]
-        same_context = (self._contexts[:, None] == self._contexts[leaders]) & (self._contexts[leaders] != 0)
-
-        def features() -> Iterator[ArrayLike]:
-            yield from (np.log(chances + 1e-4) / 5, chances, chances.max(), np.log1p(chances.sum()))
-            yield np.log1p(np.argsort(np.argsort(-chances))) / 3
-            for likeness in (np.minimum(shared, 2), vectors @ vectors[leaders].T):
-                yield from ((likeness * (order == side) * chances[leaders]).max(1) for side in (1, -1))
-                yield likeness * (order != 0) @ chances[leaders] / (chances[leaders].sum() + 0.1)
-            for beside in ((gap > 0) & (gap <= 1), (gap < 0) & (gap >= -1), (np.abs(gap) <= 4), same_context):
-                yield (beside * (order != 0) * chances[leaders]).max(1)
-
-        return np.hstack([self.features, columns(len(chances), features())])
+        yield (self.contexts == hash(view.fact(anchors[-1]).context)) & (self.contexts != 0)

@@ -3,10 +3,12 @@
 import numpy as np
 
 from chatbot.memory.rows import Position
+from chatbot.runtime.vectors import Floats
 from chatbot.story.profiles import profile_of
 from chatbot.story.ranking.pool import Pool
 from chatbot.story.ranking.retrievers import MOST_GATHERED, Chain, Query
 from chatbot.story.ranking.scorer import shipped_scorer
+from chatbot.story.ranking.shortlist import Shortlist
 from chatbot.story.view import POSTINGS, View
 
 REACH, GATHERING_REACH = 40, 64
@@ -21,10 +23,22 @@ def usual_reach(view: View, query: Query) -> int:
     return MOST_GATHERED if holders == POSTINGS else max(GATHERING_REACH, holders)
 
 
-def rank(view: View, query: Query, chain: Chain = (), reach: int | None = None) -> dict[Position, float]:
-    """Best first. The chain's own facts are left out."""
+def _best_first(facts: list[Position], chances: Floats) -> dict[Position, float]:
+    return {facts[at]: float(chances[at]) for at in np.argsort(chances, kind="stable")[::-1]}
+
+
+def rank_quickly(
+    view: View, query: Query, chain: Chain = (), reach: int | None = None
+) -> dict[Position, float]:
+    """By the first stage alone, which needs no transformer."""
     if not view.recent or not (pool := Pool(view, query, chain, reach or usual_reach(view, query))).positions:
         return {}
-    first = shipped_scorer("first")(pool.features)
-    chances = shipped_scorer("second")(pool.with_leaders(first), [pool.question], pool.profiles)
-    return {pool.positions[at]: float(chances[at]) for at in np.argsort(chances, kind="stable")[::-1]}
+    return _best_first(pool.positions, shipped_scorer("first")(pool.features))
+
+
+def rank(view: View, query: Query, chain: Chain = (), reach: int | None = None) -> dict[Position, float]:
+    """Best first. The chain's own facts are left out."""
+    if not view.recent:
+        return {}
+    best = Shortlist(view, query, chain, reach or usual_reach(view, query), shipped_scorer("first"))
+    return _best_first(best.positions, shipped_scorer("second")(best.features)) if best.positions else {}

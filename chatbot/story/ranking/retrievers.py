@@ -71,6 +71,10 @@ class Nominations:
         for anchor in anchors_of(chain):
             self._follow(anchor)
 
+    def admit(self, facts: Iterable[Position]) -> None:
+        """With no place on any list."""
+        self._add("meaning", facts, 0)
+
     def _add(self, retriever: str, facts: Iterable[Position], weight: float = 1) -> None:
         column = RETRIEVERS.index(retriever)
         for place, fact in enumerate((fact for fact in facts if fact not in self._chained), 1):

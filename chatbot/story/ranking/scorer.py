@@ -12,6 +12,11 @@ from chatbot.runtime.vectors import Floats
 from chatbot.story.profiles import Profile
 
 
+def sigmoid(log_odds: Floats) -> Floats:
+    chances: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chances
+
+
 class Scorer:
     """Two hidden layers, over the features and, if it has projections, the sketches of the two texts."""
 
@@ -32,8 +37,7 @@ class Scorer:
             states = np.hstack([features, one, other, one * other])
         for layer in ("first", "second"):
             states = np.maximum(states @ weights[f"{layer}.weight"].T + weights[f"{layer}.bias"], 0)
-        chances: Floats = (1 + np.tanh((states @ weights["head.weight"][0] + weights["head.bias"]) / 2)) / 2
-        return chances
+        return sigmoid(states @ weights["head.weight"][0] + weights["head.bias"])
 
 
 @cache

@@ -22,8 +22,14 @@ from chatbot.training.knowledge.topics import Topic, entity_ids, facts_by_relati
 _MOST_TARGETS = 30
 _LEAST_WORDED = 0.6
 _ANY_QUESTION = "kind type name called main major now today most people use"
-# One in so many of the training split's questions is left for choosing among models.
+# One in so many of the training split's questions is left for calibration.
 _LEFT_OUT = 4
+
+
+def web_questions(data: Path, held_out: bool) -> Iterator[tuple[str, list[str]]]:
+    for asked in map(json.loads, lines_of(data / "webquestions/train.jsonl.gz")):
+        if (zlib.crc32(asked["question"].encode()) % _LEFT_OUT == 0) == held_out:
+            yield asked["question"], asked["answers"]
 
 
 def web_cases(data: Path, starter: Pack) -> Iterator[Case]:
@@ -32,11 +38,8 @@ def web_cases(data: Path, starter: Pack) -> Iterator[Case]:
     A hop that reaches the answer may do so by chance, so the question must also be worded like its relation.
     """
     lexicon, wordings = Lexicon(shipped_vectors(), []), _wordings()
-    for asked in map(json.loads, lines_of(data / "webquestions/train.jsonl.gz")):
-        text, answers = asked["question"], [*map(terms_of, asked["answers"])]
-        if zlib.crc32(text.encode()) % _LEFT_OUT == 0:
-            continue
-        question = Question(lexicon, text)
+    for text, written in web_questions(data, held_out=False):
+        question, answers = Question(lexicon, text), [*map(terms_of, written)]
         stepper = Stepper(question, find_links(lexicon, question, [starter]), [starter])
         about_it = []
         for step in stepper.first_steps(stepper.starts):

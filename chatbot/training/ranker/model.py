@@ -19,13 +19,12 @@ _BATCH = 1024
 
 @dataclass
 class Group:
-    """Rows that share their left text, such as one question's candidates."""
+    """Some rows, such as one question's candidates."""
 
     features: Floats
     labels: NDArray[np.bool_]
-    left: Profile
-    right: Sequence[Profile]
     weights: Floats
+    texts: Sequence[tuple[Profile, Profile]] = ()  # each row's pair, for a scorer that projects them
 
 
 class ScorerModel(nn.Module):
@@ -48,24 +47,25 @@ class ScorerModel(nn.Module):
 
 
 def fit(groups: Sequence[Group], path: Path, settings: dict[str, Any]) -> None:
-    texts = (
-        {text: None for group in groups for text in (group.left, *group.right)}
-        if settings["projected"]
-        else {}
-    )
-    numbers = {text: number for number, text in enumerate(texts)}
-    sketches = torch.from_numpy(np.array([text.sketch() for text in texts or [groups[0].left]]))
+    numbers: dict[Profile, int] = {}
     pairs = torch.tensor(
-        [(numbers[group.left], numbers[text]) for group in groups for text in group.right if texts]
+        [
+            [numbers.setdefault(text, len(numbers)) for text in pair]
+            for group in groups
+            for pair in group.texts
+        ]
     )
+    sketches = torch.from_numpy(np.array([text.sketch() for text in numbers]))
     features, labels, weights = (
         torch.from_numpy(np.concatenate([getattr(group, name) for group in groups])).float()
         for name in ("features", "labels", "weights")
     )
-    model = ScorerModel(features.shape[1], sketches.shape[1], settings["width"], settings["projected"])
+    model = ScorerModel(
+        features.shape[1], sketches.shape[-1], settings["width"], settings.get("projected", 0)
+    )
     is_projection = {weight: name.startswith(("left", "right")) for name, weight in model.named_parameters()}
     decays = [
-        {"params": [weight], "weight_decay": settings["projection_decay"] if projects else 0.02}
+        {"params": [weight], "weight_decay": settings["projection_decay"] if projects else settings["decay"]}
         for weight, projects in is_projection.items()
     ]
     optimiser = torch.optim.AdamW(decays, fused=True)
@@ -73,7 +73,7 @@ def fit(groups: Sequence[Group], path: Path, settings: dict[str, Any]) -> None:
         for group in optimiser.param_groups:
             group["lr"] = settings["rate"] * min((step + 1) / 30, 1 - step / settings["steps"])
         rows = torch.randint(len(labels), (_BATCH,))
-        logits = model(features[rows], *(sketches[side] for side in (pairs[rows].T if texts else ())))
+        logits = model(features[rows], *(sketches[side] for side in (pairs[rows].T if numbers else ())))
         optimiser.zero_grad()
         torch.autograd.backward(
             functional.binary_cross_entropy_with_logits(logits, labels[rows], weights[rows])

@@ -1,34 +1,36 @@
 """Fits the ranker's two scorers to gold supports, and the third to gold revisions. It takes minutes."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC
-from itertools import count, islice
+from functools import partial
+from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from tqdm import tqdm
 
 from chatbot.memory.index import WordIndex
-from chatbot.runtime.vectors import Floats
+from chatbot.memory.rows import Position
+from chatbot.runtime.checksums import record
 from chatbot.story.ranking.pool import Pool
 from chatbot.story.ranking.ranker import usual_reach
-from chatbot.story.ranking.retrievers import Query
+from chatbot.story.ranking.retrievers import Chain, Query
 from chatbot.story.ranking.scorer import Scorer
+from chatbot.story.ranking.shortlist import Shortlist
 from chatbot.story.revisions import pair_features, relatives
 from chatbot.story.view import View
 from chatbot.training.ranker.model import Group, fit
 from chatbot.training.recipes import load_recipe
-from chatbot.training.story.asking import empty_memory, position_of, tell
-from chatbot.training.story.lives import Life, as_story, read_lives
+from chatbot.training.story.asking import Asked, empty_memory, position_of, tell
+from chatbot.training.story.lives import FOLDERS, Life, as_story, is_for_the_ranker, read_lives
 from chatbot.training.story.mixture import drawn
 from chatbot.training.story.sources import Source, Stories
 
-Labelled = tuple[Pool, NDArray[np.bool_]]
+Stage = Callable[[View, Query, Chain, int], Pool | Shortlist]
 
 
 def _doubted(query: Query, rng: random.Random) -> Query:
@@ -40,13 +42,21 @@ def _doubted(query: Query, rng: random.Random) -> Query:
     return replace(query, plan=replace(query.plan, chances=chances))
 
 
-def labelled_pools(source: Source, rng: random.Random) -> Iterator[Labelled]:
-    for asked in (each for _ in count() for each in drawn(source, rng)):
+def _hops(
+    questions: Iterable[Asked], rng: random.Random
+) -> Iterator[tuple[View, Query, Chain, list[Position]]]:
+    """Each hop, with the facts that it should take; now and then one past the last."""
+    for asked in questions:
         hops, query = asked.hops, _doubted(asked.query, rng)
         for depth in range(len(hops) + (not hops or rng.random() < 0.1)):
-            pool = Pool(asked.view, query, hops[:depth], usual_reach(asked.view, query))
-            if pool.positions:
-                yield pool, np.isin(pool.positions, hops[depth] if depth < len(hops) else [])
+            yield asked.view, query, hops[:depth], hops[depth] if depth < len(hops) else []
+
+
+def _groups(questions: Iterable[Asked], stage: Stage, rng: random.Random) -> Iterator[Group]:
+    for view, query, before, wanted in _hops(questions, rng):
+        if (found := stage(view, query, before, usual_reach(view, query))).positions:
+            labels = np.isin(found.positions, wanted)
+            yield Group(found.features, labels, np.ones(len(labels), np.float32))
 
 
 def revision_groups(life: Life) -> Iterator[Group]:
@@ -65,32 +75,28 @@ def revision_groups(life: Life) -> Iterator[Group]:
                 revised = min((new for old, new in revisers if old == fact), default=0)
                 weights = np.array([(revised, other) not in revisers for other in later], np.float32)
                 profiles = [*map(view.profile, later)]
-                yield Group(pair_features(view, fact, later), labels, view.profile(fact), profiles, weights)
+                yield Group(
+                    pair_features(view, fact, later),
+                    labels,
+                    weights,
+                    [(view.profile(fact), each) for each in profiles],
+                )
 
 
-def _thinned(pool: Pool, labels: NDArray[np.bool_], chances: Floats, rng: np.random.Generator) -> Group:
-    """Keeps few of the plain misses, and weighs those the more."""
-    kept_share = np.where(labels, 1, np.clip(chances * 60, 0.08, 1)).astype(np.float32)
-    kept = np.flatnonzero(rng.random(len(labels)) < kept_share)
-    profiles = [pool.profiles[at] for at in kept]
-    return Group(
-        pool.with_leaders(chances)[kept],
-        labels[kept],
-        pool.question,
-        profiles,
-        np.reciprocal(kept_share[kept]),
+def stage_groups(
+    stage: Stage,
+    lives: Sequence[Life],
+    sources: Mapping[str, Source],
+    hops: Mapping[str, int],
+    rng: random.Random,
+) -> list[Group]:
+    """All the questions of the lives, and so many hops from each other source."""
+    of_lives = (each for life in lives for each in Asked.all_of(as_story(life), life.name))
+    others = (
+        islice(_groups((each for _ in count() for each in drawn(sources[name], rng)), stage, rng), number)
+        for name, number in hops.items()
     )
-
-
-def fit_ranker(pools: list[Labelled], out: Path, recipe: dict[str, Any]) -> None:
-    groups = [
-        Group(pool.features, labels, pool.question, (), np.ones(len(labels), np.float32))
-        for pool, labels in pools
-    ]
-    fit(groups, out / "first.npz", recipe["first"])
-    first, rng = Scorer(out / "first.npz"), np.random.default_rng(recipe["seed"])
-    groups = [_thinned(pool, labels, first(pool.features), rng) for pool, labels in pools]
-    fit(groups, out / "second.npz", recipe["second"])
+    return [*tqdm(chain(_groups(of_lives, stage, rng), *others), "ranker", unit="hop", mininterval=10)]
 
 
 def train_ranker(data: Path, out: Path, **changes: Any) -> None:
@@ -101,17 +107,13 @@ def train_ranker(data: Path, out: Path, **changes: Any) -> None:
     out.mkdir(parents=True, exist_ok=True)
     rng = random.Random(recipe["seed"])
     sources = Stories(data, rng).sources
-    pools = (
-        each
-        for name, hops in recipe["hops"].items()
-        for each in islice(labelled_pools(sources[name], rng), hops)
-    )
-    fit_ranker(
-        [*tqdm(pools, "ranker", sum(recipe["hops"].values()), unit="hop", mininterval=10)], out, recipe
-    )
-    lives = read_lives("lives", held_out=False)[: recipe["revisions"].get("lives")]
-    fit(
-        [group for life in lives for group in revision_groups(life)],
-        out / "revisions.npz",
-        recipe["revisions"],
-    )
+    lives = [life for folder in FOLDERS for life in read_lives(folder, held_out=False)]
+    rng.shuffle(lives)
+    first, second, revisions = (recipe[name] for name in ("first", "second", "revisions"))
+    marked = [life for life in lives if life.name.startswith("lives")][: revisions.get("lives")]
+    fit([group for life in marked for group in revision_groups(life)], out / "revisions.npz", revisions)
+    record(out)  # the second stage loads the shipped scorer of revisions, which this may have replaced
+    fit(stage_groups(Pool, lives[: first["lives"]], sources, recipe["hops"], rng), out / "first.npz", first)
+    unmatched = [*filter(is_for_the_ranker, lives)][: second.get("lives")]
+    stage = partial(Shortlist, first=Scorer(out / "first.npz"))
+    fit(stage_groups(stage, unmatched, sources, recipe["hops"], rng), out / "second.npz", second)

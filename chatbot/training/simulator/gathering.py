@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 from functools import cache, partial
 from random import Random
 
+from chatbot.training.simulator.attributes import attribute_story
 from chatbot.training.simulator.cast import Cast
 from chatbot.training.simulator.lexicon import Phrasings, read_blocks
 from chatbot.training.simulator.script import Script
 from chatbot.training.simulator.wording import SPEAKER, Entity, Unfit, fill, pick, require
-from chatbot.training.story.stories import Story
+from chatbot.training.story.stories import Question, Story
 
 Pair = tuple[Entity, Entity]
 _TAILS = (" too", " as well", " also")
@@ -86,3 +87,25 @@ def gathering_story(rng: Random) -> Story:
             keys = ("what", "who", "how much", "how many")
             questions = {partial(each.ask, script, key): 1.0 for each in relations for key in keys}
             return script.play(rng.randint(7, 16), dict(facts.items()), dict(questions.items()))
+
+
+def long_list_story(rng: Random) -> Story:
+    """Up to dozens of people do one thing, among other facts."""
+    while True:
+        with suppress(Unfit):
+            kind, phrasings = rng.choice([block for block in _blocks() if "who" in block[1]])
+            value = _relation(kind, phrasings, Cast(rng), []).values[0].name
+            people = {each.name: each for each in (Cast(rng).person() for _ in range(rng.randint(8, 50)))}
+            ways = rng.choice([phrasings["say"], [rng.choice(phrasings["say"])]])
+            items = [fill(rng.choice(ways), each.mention, V=value) + "." for each in people.values()]
+            facts = [*items, *rng.choice([(), attribute_story(rng).facts])]
+            rng.shuffle(facts)
+            hops = (tuple(sorted(map(facts.index, items))),)
+            texts = (
+                fill(pick(rng, phrasings.get(key, [])), SPEAKER.mention, V=value)
+                for key in ("who", "how many")
+            )
+            return Story(
+                tuple(facts),
+                tuple(Question(f"{text}?", len(facts), "list", (*people,), hops) for text in texts),
+            )

@@ -14,7 +14,7 @@ from chatbot.memory.rows import Position
 from chatbot.story.candidates import Window, in_period, windows
 from chatbot.story.passage import Layout, Passage
 from chatbot.story.profiles import profile_of
-from chatbot.story.ranking.ranker import rank
+from chatbot.story.ranking.ranker import rank_quickly
 from chatbot.story.ranking.retrievers import Chain
 from chatbot.story.slots import with_context
 from chatbot.training.story.asking import Asked, position_of
@@ -76,25 +76,20 @@ def _kind(asked: Asked, question: Question) -> str:
     return "" if is_counted else question.answer[0]
 
 
-def _blurred(ranked: Window, rng: random.Random) -> Window:
-    """The ranker was fitted to these same questions, and will be less sure of others."""
-    odds = {
-        fact: (chance / (1.001 - chance)) ** 0.8 * rng.lognormvariate(-0.3, 1.2)
-        for fact, chance in ranked.items()
-    }
-    return {fact: odds[fact] / (1 + odds[fact]) for fact in sorted(odds, key=lambda fact: -odds[fact])}
-
-
 class ExampleMaker:
     def __init__(self, layout: Layout, kinds: Sequence[str], rng: random.Random) -> None:
         self._layout, self._kinds, self._rng = layout, list(kinds), rng
         self._first_ranking: tuple[Asked | None, Window] = None, {}
 
     def _ranked(self, asked: Asked, chain: Chain) -> Window:
+        """The ranker's second stage has learned these same questions, and the encoder would lean on it."""
         if chain:
-            return rank(asked.view, asked.query, chain)
+            return rank_quickly(asked.view, asked.query, chain)
         if self._first_ranking[0] is not asked:
-            self._first_ranking = asked, in_period(asked.view, asked.query, rank(asked.view, asked.query))
+            self._first_ranking = (
+                asked,
+                in_period(asked.view, asked.query, rank_quickly(asked.view, asked.query)),
+            )
         return self._first_ranking[1]
 
     def is_easy(self, asked: Asked) -> bool:
@@ -116,16 +111,18 @@ class ExampleMaker:
             chain, wanted = [*chain, wanted[:cut]], wanted[cut:]
         ranked, chained = self._ranked(asked, chain), {fact: 1.0 for hop in chain for fact in hop}
         # Short passes teach more for their cost; full ones keep the model used to what it will meet.
-        ranked = _blurred(ranked, rng) if rng.random() < 0.4 else ranked
-        best = dict(islice(ranked.items(), rng.choice([5, 7, 10, 40]) + len(wanted)))
+        best = dict(islice(ranked.items(), rng.choice([3, 4, 6, 8, 12]) + len(wanted)))
         window = next(windows(asked.view, asked.query, best, chain, self._layout.size), chained)
         window |= {fact: ranked.get(fact, 0.0) for fact in wanted}
         window = window or dict.fromkeys(asked.view.recent, 0.0)
         passage = self._layout.passage(asked.view, asked.query, window, chain)
         labels = [1 if fact in wanted else IGNORED if fact in asked.supports else 0 for fact in passage.facts]
-        last = depth == len(hops) - 1 and asked.question.kind != "list"
-        edges = _edges(asked.question, passage) if last else np.zeros((len(passage.ids), 4), bool)
-        return Example(f"{asked.topic}/hop", passage, labels, int(depth < len(hops) - 1), IGNORED, edges)
+        # The last hop has every support before it, and learns to answer too.
+        is_last = depth == len(hops) - 1
+        edges = _edges(asked.question, passage) if is_last else np.zeros((len(passage.ids), 4), bool)
+        kind = _kind(asked, asked.question) if depth == len(hops) - (asked.question.kind != "unknown") else ""
+        label = self._kinds.index(kind) if kind in self._kinds else IGNORED
+        return Example(f"{asked.topic}/hop", passage, labels, int(depth < len(hops) - 1), label, edges)
 
     def readings(self, asked: Asked) -> Iterator[Example]:
         """The reader's pass over the supports, at times with facts that a hop might add by mistake."""

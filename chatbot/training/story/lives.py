@@ -15,6 +15,7 @@ from chatbot.results import DONE, TO_DO
 from chatbot.training.story.stories import Kind, Question, Story, occurrences
 
 FOLDERS = ("lives", "notes", "chats")
+HARD = "[efg]-*"  # the files that have hardly any plain look-up
 _QUESTION = re.compile(r"(\w+) \| (.+?) = (.+?)(?: @ ([\d >]+))?")
 DATE_MARK = re.compile(r"\{([<>*~])([^{}]+)\}")
 _QUESTION_MARK = re.compile(r"([\[<])([^\[\]<>]+)[\]>]")
@@ -157,10 +158,15 @@ def as_story(life: Life) -> Story:
     )
 
 
-def read_lives(folder: str, held_out: bool) -> list[Life]:
-    """Files numbered 5 and 15 are kept out of training, for calibration and for measuring."""
-    paths = sorted((TRAINING_TEXT / folder).glob("*.txt"))
+def read_lives(folder: str, held_out: bool, pattern: str = "*") -> list[Life]:
+    """Files whose number ends in 5 are kept out of training, for calibration and for measuring."""
+    paths = sorted((TRAINING_TEXT / folder).glob(f"{pattern}.txt"))
     return [read_life(path) for path in paths if path.stem.endswith("5") == held_out]
+
+
+def is_for_the_ranker(life: Life) -> bool:
+    """The matcher is kept from these, so that the ranker learns how far to trust it on unseen text."""
+    return life.name.endswith(("2", "8"))
 
 
 if __name__ == "__main__":

@@ -10,12 +10,12 @@ from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
-from chatbot.story.passage import PAD
 from chatbot.training.story.examples import IGNORED, Example
-from chatbot.training.story.model import MASKED, StoryModel
+from chatbot.training.story.model import StoryModel
+from chatbot.training.transformer import MASKED
 
-_BATCH_TOKENS = 640
-_SPAN_WEIGHT_IN_HOPS = 0.5
+_BATCH_TOKENS = 170  # as fast as more on a processor, and a mastered batch can be skipped
+_READING_WEIGHT_IN_HOPS = 0.5
 
 
 def batches(examples: Sequence[Example], rng: random.Random) -> list[list[Example]]:
@@ -41,13 +41,13 @@ def _padded(arrays: Sequence[NDArray[np.generic] | list[int]], filler: int = 0) 
 
 def losses(model: StoryModel, batch: Sequence[Example]) -> Tensor:
     """One loss per example."""
-    ids = _padded([each.passage.ids for each in batch], PAD)
+    ids = _padded([each.passage.ids for each in batch], -1)
     owner = _padded([each.passage.owner for each in batch], -1)
     facts = _padded([each.facts for each in batch], IGNORED)
     edges = _padded([each.edges for each in batch])
     more, kinds = torch.tensor([[each.more, each.kind] for each in batch]).T
     members = owner[:, None, :] == torch.arange(facts.shape[1])[None, :, None]
-    scores = model(model.words[ids], _padded([each.passage.features for each in batch]), members, ids != PAD)
+    scores = model(model.words[ids], _padded([each.passage.features for each in batch]), members, ids >= 0)
 
     taken = scores.facts.clamp(max=-1e-6)
     choice = -(torch.where(facts == 1, taken, torch.log(-torch.expm1(taken))) * (facts != IGNORED)).sum(1)
@@ -62,7 +62,6 @@ def losses(model: StoryModel, batch: Sequence[Example]) -> Tensor:
     )
     listed = (items * in_facts).sum(1).mean(1) * edges[..., 2].any(1)
     hopping = more != IGNORED
-    total: Tensor = (
-        choice + 0.5 * stop * hopping + kind + span * torch.where(hopping, _SPAN_WEIGHT_IN_HOPS, 1.0) + listed
-    )
+    reading = (kind + span + listed) * torch.where(hopping, _READING_WEIGHT_IN_HOPS, 1.0)
+    total: Tensor = choice + 0.5 * stop * hopping + reading
     return total

@@ -9,7 +9,7 @@ Departures from Weston et al. 2014:
 The public encoder stays frozen; only low-rank updates, the features, the norms and the heads are trained.
 """
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -17,11 +17,10 @@ from torch.nn import functional
 from transformers import AutoModelForQuestionAnswering
 
 from chatbot.story.features import FEATURE_ROWS
-from chatbot.training.story.lora import LoRALinear
+from chatbot.training.transformer import MASKED, Layer, padding_mask
 
 ENCODER = "deepset/tinyroberta-squad2"
-WIDTH, HEADS = 768, 12
-MASKED = -1e4
+WIDTH, MOST_FACT_TOKENS = 768, 160
 
 
 class Scores(NamedTuple):
@@ -29,30 +28,6 @@ class Scores(NamedTuple):
     more: Tensor  # (batch,) logit that another hop must follow
     kinds: Tensor  # (batch, kinds) logits over the answer kinds and the answer vocabulary
     edges: Tensor  # (batch, tokens, 4) logits: a span's start and end, a list item's start and end
-
-
-class Layer(nn.Module):
-    def __init__(self, pretrained: nn.Module) -> None:
-        super().__init__()
-
-        def linear(name: str) -> nn.Linear:
-            return cast(nn.Linear, pretrained.get_submodule(name))
-
-        self.attend = LoRALinear(*(linear(f"attention.self.{name}") for name in ("query", "key", "value")))
-        self.mix = LoRALinear(linear("attention.output.dense"))
-        self.widen = LoRALinear(linear("intermediate.dense"))
-        self.narrow = LoRALinear(linear("output.dense"))
-        self.first_norm = cast(nn.LayerNorm, pretrained.get_submodule("attention.output.LayerNorm"))
-        self.second_norm = cast(nn.LayerNorm, pretrained.get_submodule("output.LayerNorm"))
-
-    def forward(self, states: Tensor, hidden: Tensor | None) -> Tensor:
-        heads = self.attend(states).reshape(states.shape[0], -1, 3 * HEADS, WIDTH // HEADS).transpose(1, 2)
-        query, key, value = (part.contiguous() for part in heads.split(HEADS, dim=1))
-        # Written out, this trains faster on a CPU than the fused kernel does.
-        affinity = (query * (WIDTH // HEADS) ** -0.5) @ key.transpose(2, 3)
-        attended = (affinity if hidden is None else affinity + hidden).softmax(3) @ value
-        states = self.first_norm(states + self.mix(attended.transpose(1, 2).flatten(2)))
-        return cast(Tensor, self.second_norm(states + self.narrow(functional.gelu(self.widen(states)))))
 
 
 class StoryModel(nn.Module):
@@ -78,20 +53,12 @@ class StoryModel(nn.Module):
         self.item_bias = nn.Parameter(torch.tensor([0.0, 0.0, -2.0, -2.0]))
         self.question_head = nn.Sequential(nn.Linear(2 * WIDTH, 256), nn.GELU(), nn.Linear(256, 1 + kinds))
 
-    def adapted(self) -> list[LoRALinear]:
-        return [module for module in self.modules() if isinstance(module, LoRALinear)]
-
-    def quantize(self) -> None:
-        """Goes over to int8. Run some passes first, so that the layers know their inputs."""
-        for layer in self.adapted():
-            layer.quantize()
-
     def forward(self, words: Tensor, features: Tensor, members: Tensor, real: Tensor | None = None) -> Scores:
         """words (batch, tokens, WIDTH); features (batch, tokens, n); members (batch, facts, tokens)."""
         states = self.norm(words + self.positions[: words.shape[1]] + self.features(features).sum(2))
-        hidden = None if real is None else ~real[:, None, None, :] * MASKED
+        mask = padding_mask(real)
         for layer in self.layers:
-            states = layer(states, hidden)
+            states = layer(states, mask)
         tokens = states @ self.token_head.T
 
         # A fact is as relevant as its best token, measured against the first token, which stands for "none".

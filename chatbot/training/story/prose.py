@@ -1,4 +1,4 @@
-"""Passages and questions written by people, as stories: SQuAD, FairytaleQA, QAMR and QA-SRL."""
+"""Passages and questions written by people, as stories: SQuAD, SQuADShifts, FairytaleQA, QAMR and QA-SRL."""
 
 import csv
 import io
@@ -6,7 +6,7 @@ import json
 import re
 import tarfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from chatbot.text.words import refers_back, terms_of
@@ -43,19 +43,26 @@ def _question(text: str, answers: Sequence[str], facts: Sequence[str], tag: str)
 
 
 def squad_stories(data: Path) -> list[Story]:
+    return _paragraph_stories(data.glob("squad/train-*.jsonl.gz"), "squad")
+
+
+def post_stories(data: Path) -> list[Story]:
+    paths = (data / f"squadshifts/train-{name}.jsonl.gz" for name in ("amazon", "reddit"))
+    return _paragraph_stories(paths, "posts")
+
+
+def _paragraph_stories(paths: Iterable[Path], tag: str) -> list[Story]:
     passages: dict[str, dict[str, list[str]]] = defaultdict(dict)
-    for path in sorted(data.glob("squad/train-*.jsonl.gz")):
+    for path in sorted(paths):
         for row in map(json.loads, lines_of(path)):
             passages[row["context"]] |= {each["question"]: each["answers"] for each in row["qas"]}
     stories = []
     for passage, asked in passages.items():
         facts = _sentences(passage)
         questions = [
-            found for text, answers in asked.items() for found in _question(text, answers, facts, "squad")
+            found for text, answers in asked.items() for found in _question(text, answers, facts, tag)
         ]
-        questions += [
-            Question(text, len(facts), tag="squad") for text, answers in asked.items() if not answers
-        ]
+        questions += [Question(text, len(facts), tag=tag) for text, answers in asked.items() if not answers]
         stories.append(Story(facts, tuple(questions)))
     return stories
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from chatbot.errors import ChatbotError
-from chatbot.training.simulator import attribute_story, gathering_story, tracking_story
+from chatbot.training.simulator import attribute_story, gathering_story, long_list_story, tracking_story
 from chatbot.training.story import noise, prose
 from chatbot.training.story.babi import babi_tasks, earlier_place, one_step
 from chatbot.training.story.general import GeneralQuestions
-from chatbot.training.story.lives import FOLDERS, as_story, read_lives
+from chatbot.training.story.lives import FOLDERS, HARD, as_story, read_lives
 from chatbot.training.story.recasting import Recaster, new_names
 from chatbot.training.story.stories import UNASKED, Story
 from chatbot.training.story.written import (
@@ -67,19 +67,25 @@ class Stories:
         written, passages = (
             written_conversations(each, held_out=False) for each in (CONVERSATIONS, PASSAGES)
         )
-        contrasts = [each for path in sorted(CONTRASTS.glob("*.txt")) for each in read_conversations(path)]
+        contrasts, pairs = (
+            [each for path in sorted(CONTRASTS.glob(pattern)) for each in read_conversations(path)]
+            for pattern in ("*.txt", "pairs-*.txt")
+        )
         tales, sentences = prose.fairy_tale_stories(data), prose.sentence_stories(data)
         filler = [fact for story in tales + sentences for fact in story.facts if len(fact) < 200]
         self._recaster = Recaster(self._babi, filler, rng)
         self.sources = {
             **{folder: Source(self._lives(folder), 0.0, 1.0, 0.12) for folder in FOLDERS},
+            **{f"hard {folder}": Source(self._lives(folder, HARD), 0.0, 1.0, 0.2) for folder in FOLDERS},
             "pronouns": Source(lambda: ("pronouns", self._recaster.with_pronouns()), 0.4, 1.0),
             "haystack": Source(lambda: ("haystack", self._recaster.haystack()), 0.0, 1.0),
             "written": Source(self._conversations("written", written), 0.22, 1.0, 0.5),
             "passages": Source(self._conversations("passages", passages), 0.03, 0.7, 0.3),
             "contrasts": Source(self._conversations("contrasts", contrasts), 0.4, 0.7),
+            "pairs": Source(self._conversations("pairs", pairs), 0.3, 0.6),
             "attributes": Source(lambda: ("attributes", attribute_story(rng)), 0.3, 0.7),
             "gatherings": Source(lambda: ("gatherings", gathering_story(rng)), 0.2, 0.2),
+            "long lists": Source(lambda: ("long lists", long_list_story(rng)), 0.2, 1.0),
             "tracking": Source(lambda: ("tracking", tracking_story(rng)), 0.3, 0.7),
             "babi": Source(self._babi_story, 0.1, 1.0),
             "crowded": Source(lambda: ("crowded", self._recaster.crowded()), 0.05, 1.0),
@@ -87,6 +93,7 @@ class Stories:
             "backward": Source(self._backward, 0.15, 1.0),
             "puzzles": Source(self._puzzle, 0.0, 0.08),
             "squad": Source(self._passages("squad", prose.squad_stories(data)), 0.05, 0.6, 0.1),
+            "posts": Source(self._passages("posts", prose.post_stories(data)), 0.0, 0.8, 0.1),
             "tales": Source(self._passages("tales", tales), 0.05, 0.8, 0.3),
             "sentences": Source(self._passages("sentences", sentences), 0.15, 0.15),
         }
@@ -102,9 +109,10 @@ class Stories:
         )
         return lambda: (topic, next(single))
 
-    def _lives(self, folder: str) -> Callable[[], tuple[str, Story]]:
+    def _lives(self, folder: str, pattern: str = "*") -> Callable[[], tuple[str, Story]]:
         """A few of a life's questions at a time, so that a batch holds many lives."""
-        stories = [as_story(life) for life in read_lives(folder, held_out=False)]
+        stories = [as_story(life) for life in read_lives(folder, False, pattern)]
+        topic = f"hard {folder}" if pattern == HARD else folder
         parts = _cycle([(story, part) for story in stories for part in range(_PARTS)], self._rng)
 
         def draw() -> tuple[str, Story]:
@@ -114,7 +122,7 @@ class Stories:
                 for place, each in enumerate(story.questions)
             )
             story = replace(story, questions=tuple(questions))
-            return folder, noise.said_today(story, self._rng) if folder == "lives" else story
+            return topic, noise.said_today(story, self._rng) if folder == "lives" else story
 
         return draw
 

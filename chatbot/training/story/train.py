@@ -15,28 +15,28 @@ from typing import Any
 import torch
 from safetensors import safe_open
 from safetensors.torch import save_file
-from tokenizers import Tokenizer
 from torch import Tensor, multiprocessing
 from tqdm import tqdm
 
-from chatbot.answering.plan import GATHERED
 from chatbot.errors import ChatbotError
 from chatbot.locations import CHECKPOINTS
 from chatbot.story.passage import Layout
+from chatbot.training.int8_export import reader_config, tokenizer_of
 from chatbot.training.progress import PROGRESS
 from chatbot.training.recipes import load_recipe
-from chatbot.training.story.examples import ExampleMaker
+from chatbot.training.story.examples import Example, ExampleMaker
 from chatbot.training.story.loss import batches, losses
 from chatbot.training.story.mixture import Mixture
-from chatbot.training.story.model import ENCODER, StoryModel
+from chatbot.training.story.model import ENCODER, MOST_FACT_TOKENS, StoryModel
 from chatbot.training.story.sources import Stories
+from chatbot.training.transformer import quantize
 
 ADAPTER = "adapter.safetensors"
-# An answer kind that the first adapter lacks starts as a copy of one that it has.
-_NEW_KINDS = {"told": "span"} | {kind: "list" for kind in GATHERED if kind != "list"}
-_BATCHES_PER_STEP = 4
+_EXAMPLES_PER_STEP = 32
 _WARM_UP_STEPS = 20
 _SAVE_SECONDS = 60
+# Most examples are mastered. A batch whose loss is under this gets its backward pass only by chance.
+_WORTH_LEARNING, _LEAST_CHANCE = 0.5, 0.04
 
 Recipe = dict[str, Any]
 
@@ -44,14 +44,9 @@ Recipe = dict[str, Any]
 def load_adapter(path: Path) -> tuple[StoryModel, list[str], int]:
     """The model, its answer kinds and the steps that it has had. Features that it lacks start at zero."""
     with safe_open(path, "pt") as file:
-        known, step = json.loads(file.metadata()["kinds"]), int(file.metadata()["step"])
+        kinds, step = json.loads(file.metadata()["kinds"]), int(file.metadata()["step"])
         weights = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    kinds = list(dict.fromkeys([*known, *_NEW_KINDS]))
     model = StoryModel(len(kinds))
-    rows = [0, *(1 + known.index(kind if kind in known else _NEW_KINDS[kind]) for kind in kinds)]
-    for name in ("question_head.2.weight", "question_head.2.bias"):
-        weights[name] = weights[name][rows]
-    weights["question_head.2.bias"][1 + len(known) :] -= 1
     features = weights["features.weight"]
     weights["features.weight"] = torch.cat([features, model.features.weight.data[len(features) :]])
     model.load_state_dict(weights)
@@ -67,11 +62,6 @@ def _first_adapter(revision: str) -> tuple[StoryModel, list[str], int]:
         return *load_adapter(path)[:2], 0
 
 
-def _saved_steps(path: Path) -> int:
-    with safe_open(path, "pt") as file:
-        return int(file.metadata()["step"])
-
-
 def _save_adapter(model: StoryModel, kinds: list[str], step: int, path: Path) -> None:
     weights = {name: tensor.half() for name, tensor in model.state_dict().items()}
     save_file(weights, path.with_suffix(".part"), {"kinds": json.dumps(kinds), "step": str(step)})
@@ -79,7 +69,7 @@ def _save_adapter(model: StoryModel, kinds: list[str], step: int, path: Path) ->
 
 
 def mixture_for(data: Path, kinds: list[str], rng: random.Random, recipe: Recipe) -> Mixture:
-    maker = ExampleMaker(Layout(Tokenizer.from_pretrained(ENCODER)), kinds, rng)
+    maker = ExampleMaker(Layout(tokenizer_of(ENCODER), reader_config(ENCODER, MOST_FACT_TOKENS)), kinds, rng)
     return Mixture(Stories(data, rng), maker, recipe["shares"], rng)
 
 
@@ -91,12 +81,21 @@ def observe_inputs(model: StoryModel, mixture: Mixture) -> None:
 
 
 def _optimiser(model: StoryModel) -> torch.optim.Optimizer:
-    speeds = {"features": 0.5, "fact_bias": 8.0, "item_bias": 8.0, "token_head": 0.3, "question_head": 2.0}
+    speeds = {"features": 0.8, "fact_bias": 8.0, "item_bias": 8.0, "token_head": 0.3, "question_head": 2.0}
     groups = [
         {"params": [weight], "speed": speeds.get(name.partition(".")[0], 1.0)}
         for name, weight in model.named_parameters()
     ]
     return torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+
+
+def _backward(model: StoryModel, batch: list[Example], mixture: Mixture, rng: random.Random) -> None:
+    each = losses(model, batch)
+    for example, loss in zip(batch, each.tolist(), strict=True):
+        mixture.record(example.topic, loss)
+    chance = min(max(float(each.detach().sum()) / _WORTH_LEARNING, _LEAST_CHANCE), 1)
+    if rng.random() < chance:
+        torch.autograd.backward(each.sum() / (_EXAMPLES_PER_STEP * chance))
 
 
 def _work(
@@ -106,25 +105,22 @@ def _work(
     rng = random.Random(f"{recipe['seed']} {worker} {int(steps.sum())}")
     mixture = mixture_for(data, kinds, rng, recipe)
     observe_inputs(model, mixture)
-    model.quantize()
-    optimiser, own_steps = _optimiser(model), 0
+    quantize(model)
+    optimiser, own_steps, seen = _optimiser(model), 0, 0
     while True:
-        pool = batches([next(mixture) for _ in range(recipe["pool"])], rng)
-        for start in range(0, len(pool), _BATCHES_PER_STEP):
+        for batch in batches([next(mixture) for _ in range(recipe["pool"])], rng):
             if (left := recipe["steps"] - int(steps.sum())) <= 0:
                 return
-            model.zero_grad()
-            for batch in pool[start : start + _BATCHES_PER_STEP]:
-                each = losses(model, batch)
-                torch.autograd.backward(each.sum() / 32)
-                for example, loss in zip(batch, each.tolist(), strict=True):
-                    mixture.record(example.topic, loss)
+            _backward(model, batch, mixture, rng)
+            if (seen := seen + len(batch)) < _EXAMPLES_PER_STEP:
+                continue
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
-            own_steps += 1
+            own_steps, seen = own_steps + 1, 0
             rate = recipe["rate"] * min(1, own_steps / _WARM_UP_STEPS, left / recipe["decay_steps"])
             for group in optimiser.param_groups:
                 group["lr"] = rate * group["speed"]
             optimiser.step()
+            model.zero_grad()
             steps[worker + 1] += 1
         if worker == 0:
             with (out / "losses.jsonl").open("a", encoding="utf-8") as log:
@@ -132,8 +128,8 @@ def _work(
                 print(json.dumps({"step": int(steps.sum()), **running}), file=log)
 
 
-def _train_stage(data: Path, out: Path, recipe: Recipe) -> None:
-    """Goes on from the saved progress until the stage's `steps` are done in all."""
+def _train(data: Path, out: Path, recipe: Recipe) -> None:
+    """Goes on from the saved progress until the recipe's `steps` are done in all."""
     model, kinds, done = load_adapter(out / PROGRESS)
     steps = torch.tensor([done, *[0] * recipe["workers"]])
     context = multiprocessing.get_context("spawn")  # moves the tensors that it is given into shared memory
@@ -158,26 +154,12 @@ def _train_stage(data: Path, out: Path, recipe: Recipe) -> None:
         raise ChatbotError("a training worker failed; run the command again to resume")
 
 
-def blend(trained: Path, out: Path, recipe: Recipe) -> None:
-    """Goes part of the way back to the first adapter, which restores some of what training made it forget."""
-    model, kinds, step = load_adapter(trained)
-    if recipe["blend"] < 1:
-        first = _first_adapter(recipe["start"])[0].state_dict()
-        model.load_state_dict(
-            {name: first[name].lerp(own, recipe["blend"]) for name, own in model.state_dict().items()}
-        )
-    _save_adapter(model, kinds, step, out)
-
-
 def train_story(data: Path, out: Path, **changes: Any) -> None:
-    """`changes` replace settings of the recipe, in every stage."""
+    """`changes` replace settings of the recipe."""
     recipe = load_recipe("story") | changes
     torch.manual_seed(recipe["seed"])
     out.mkdir(parents=True, exist_ok=True)
     if not (out / PROGRESS).exists():
         _save_adapter(*_first_adapter(recipe["start"]), out / PROGRESS)
-    for stage in (recipe, *(recipe | review | changes for review in recipe["review"])):
-        if _saved_steps(out / PROGRESS) < stage["steps"]:
-            _train_stage(data, out, stage)
-    blend(out / PROGRESS, out / ADAPTER, recipe)
-    (out / PROGRESS).unlink()
+    _train(data, out, recipe)
+    (out / PROGRESS).replace(out / ADAPTER)

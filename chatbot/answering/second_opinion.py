@@ -1,0 +1,104 @@
+"""Asks the second reader where the first is in doubt about prose, and weighs the two answers."""
+
+import math
+from dataclasses import dataclass, replace
+from itertools import islice
+from statistics import mean
+
+from chatbot.answering.calibration import Calibration, log_odds
+from chatbot.answering.lookup import Finding, Lookup
+from chatbot.answering.plan import DATED
+from chatbot.answering.proposal import Hop, Support
+from chatbot.memory.rows import Position
+from chatbot.story.reader import Reader, best_span
+from chatbot.story.revisions import successor
+from chatbot.story.slots import with_context
+
+_BEYOND_DOUBT, _WORTH_READING = 0.85, 0.02
+_PROSE_WORDS, _LONGEST = 13, 60
+_TOKEN_BUDGET, _MOST_FACTS = 250, 14
+_SURELY_REVISED = 0.8
+
+
+def _length(lookup: Lookup) -> float:
+    """Of the best few facts, in words."""
+    return mean(min(lookup.view.profile(each).length, _LONGEST) for each in islice(lookup.trail.ranking, 4))
+
+
+def is_in_doubt(lookup: Lookup, first: Finding) -> bool:
+    best = max([*lookup.trail.ranking.values(), *lookup.trail.scores.values()], default=0)
+    asks_for_words = lookup.query.plan.chance("yn", "total", "diff", "mean") < 0.5
+    is_unsure = first.proposal.confidence < _BEYOND_DOUBT and not first.proposal.bridge
+    return asks_for_words and is_unsure and best > _WORTH_READING and _length(lookup) >= _PROSE_WORDS
+
+
+def _facts_to_read(reader: Reader, lookup: Lookup) -> list[Position]:
+    """The best that still hold. Each comes with the sentence before it, on which it may lean."""
+    view, trail, room = lookup.view, lookup.trail, _TOKEN_BUDGET
+    facts: list[Position] = []
+    for place, fact in enumerate(islice(dict.fromkeys([*trail.facts, *trail.ranking]), _MOST_FACTS)):
+        before = view.load(view.index.preceding(fact, 1)) if place < 2 else []
+        for each in (each for each in (fact, *before) if each not in facts):
+            size = reader.layout.size(with_context(view.fact(each)))
+            if (
+                not facts
+                or size <= room
+                and (each in trail.facts or not successor(view, each, _SURELY_REVISED))
+            ):
+                facts, room = [*facts, each], room - size
+    return facts
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """Each reader's answer, with the signals of its chance in the light of the other's."""
+
+    first: Finding
+    second: Finding
+
+    def likelier(self, calibration: Calibration) -> Finding:
+        weighed = (
+            each.with_confidence(calibration.chance(name, each.signals) if each.proposal.answer else 0)
+            for name, each in (("first reader", self.first), ("second reader", self.second))
+        )
+        return max(weighed, key=lambda each: each.proposal.confidence)
+
+
+def second_opinion(reader: Reader, lookup: Lookup, first: Finding) -> Opinions | None:
+    view, trail, plan = lookup.view, lookup.trail, lookup.query.plan
+    reading = reader.read(view, lookup.query, facts := _facts_to_read(reader, lookup))
+    if not reading.spans:
+        return None
+    span, chance = best_span(reading.spans)
+    words = first.words[0].lower() if first.kind == "span" and first.words else None
+    backing = sum(
+        each
+        for other, each in reading.spans.items()
+        if words and (words in (text := other.text.lower()) or text in words)
+    )
+    agree = backing > 0 and words is not None and (words in span.text.lower() or span.text.lower() in words)
+    known, own = log_odds(reading.kinds["span"]), log_odds(first.proposal.confidence)
+    signals = {
+        "constant": 1.0,
+        "first": own,
+        "known": known,
+        "words": log_odds(chance),
+        "backing": math.log(backing + 0.01),
+        "agree": float(agree),
+        "agree, first": agree * own,
+        "agree, known": agree * known,
+        "not a span": float(first.kind != "span"),
+        "plan": math.log(0.02 + plan.chance("get", *DATED)),
+        "hop": log_odds(trail.scores.get(span.fact, 0)),
+        "ranker": log_odds(trail.ranking.get(span.fact, 0)),
+        "length": math.log(_length(lookup) / _PROSE_WORDS),
+        "answer length": math.log(len(span.text.split()) or 1),
+    }
+    read = {fact: Support.of(view.fact(fact), trail.scores.get(fact, 0)) for fact in facts}
+    read[span.fact] = replace(read[span.fact], score=chance)
+    leans_on = view.index.preceding(span.fact, 1) if view.profile(span.fact).refers_back else []
+    chosen = tuple(read[fact] for fact in (*leans_on, span.fact) if fact in read)
+    hops = (Hop(tuple(sorted(read.values(), key=lambda each: -each.score)), chosen),)
+    # Where both find the same words, the chain that led to them is the better evidence.
+    second = lookup.of_spans(reading, first.proposal.hops if agree and span.fact in trail.facts else hops)
+    return Opinions(replace(first, signals=signals), replace(second, signals=signals))

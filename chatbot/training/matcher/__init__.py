@@ -1,0 +1,1 @@
+"""Trains the matcher of questions and facts."""
