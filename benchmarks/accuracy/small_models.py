@@ -12,10 +12,9 @@ from chatbot.answering.plan import GATHERED, plan_of
 from chatbot.dates.calendar import resolve, resolve_routine
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
-from chatbot.story.candidates import windows
+from chatbot.story.candidates import for_hop, windows
 from chatbot.story.encoder import Encoder
 from chatbot.story.passage import Layout
-from chatbot.story.ranking.ranker import rank
 from chatbot.story.revisions import confirmed_successor
 from chatbot.story.view import View
 from chatbot.training.story.asking import Asked, empty_memory, position_of, tell
@@ -53,7 +52,7 @@ def of_questions(life: Life, layout: Layout) -> Checks:
         yield "A question gets its plan", plan_of(query.text, query.asked.date()).kind == query.plan
     for asked in Asked.all_of(as_story(life), life.name):
         for depth, wanted in enumerate(asked.hops):
-            ranked = rank(asked.view, asked.query, asked.hops[:depth])
+            ranked = for_hop(asked.view, asked.query, asked.hops[:depth], more=1)
             window = next(windows(asked.view, asked.query, ranked, asked.hops[:depth], layout.size), {})
             kind = "gathering" if asked.question.plan in (*GATHERED, "about") else "look-up"
             yield f"A {kind}'s supports are all nominated", ranked.keys() >= set(wanted)
