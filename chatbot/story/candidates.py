@@ -20,6 +20,7 @@ _MOST_GATHERED_AT_ONCE, _GATHERING_BUDGET = 20, 280
 _FEW, _NEGLIGIBLE = 3, 0.04
 _CHEAP_TOKENS, _NEXT_TO_NOTHING = 56, 0.003  # a window as small as this closes later
 _WORTH_ITS_LENGTH = 0.05
+_MORE_ALONG_A_CHAIN = 60
 _MAY_REVISE = 0.12
 
 
@@ -66,6 +67,7 @@ def windows(
     def tokens(fact: Position) -> int:
         return size(with_context(view.fact(fact)))
 
+    budget += _MORE_ALONG_A_CHAIN * bool(chain)
     chained = {fact: 1.0 for hop in chain for fact in hop}
     waiting = dict(ranked)
     while waiting:

@@ -78,10 +78,12 @@ class MatchFeatures:
         self._chain = set(shown) if chain is None else {fact for hop in chain for fact in hop}
         self._holders: dict[int, list[int]] = defaultdict(list)
         self._asked_as: dict[int, int] = {}
+        # A word that is there as it was typed is no slip for another.
+        absent = wanted.keys() - {term for tokens in shown.values() for term in tokens.terms}
         for fact, tokens in shown.items():
             for term in set(tokens.terms) - {NO_TERM}:
                 self._holders[term].append(fact)
-                near = (each for each in wanted if not wanted[each].isdisjoint(tokens.spellings[term]))
+                near = (each for each in wanted if each in absent and wanted[each] & tokens.spellings[term])
                 if (same := term if term in wanted else next(near, None)) is not None:
                     self._asked_as[term] = same
         self._matched = {

@@ -65,6 +65,11 @@ def test_coined_names_work(chat):
     assert {person: chat.ask(f"Where does {person} live?").answer for person in homes} == homes
 
 
+def test_a_name_is_not_taken_for_one_that_differs_by_a_letter(chat):
+    chat.tell("Ramish moved to the laundry.\nRasish went to the gallery.")
+    assert chat.ask("Where is Ramish?").answer.endswith("laundry")
+
+
 def test_an_old_fact_is_found_behind_many_that_share_its_words(chat):
     chat.tell("The green kettle is in the attic.")
     chat.tell(

@@ -94,7 +94,8 @@ class Layout:
         """Whether anything shows that the first row is data."""
         first = self.rows[0]
         recurs = any(self.first_row_recurs(number) for number in range(1, len(first)))
-        return not self.is_headed() and not _is_title(first[0]) and (recurs or any(map(is_value, first)))
+        is_titled = first[0] == "#" or _is_title(first[0])
+        return not self.is_headed() and not is_titled and (recurs or any(map(is_value, first)))
 
     def has_relations(self) -> bool:
         """Whether most of the second column reads like "capital", "directed_by" or "eats"."""

@@ -41,4 +41,12 @@ def rank(view: View, query: Query, chain: Chain = (), reach: int | None = None) 
     if not view.recent:
         return {}
     best = Shortlist(view, query, chain, reach or usual_reach(view, query), shipped_scorer("first"))
-    return _best_first(best.positions, shipped_scorer("second")(best.features)) if best.positions else {}
+    if not best.positions:
+        return {}
+    chances = shipped_scorer("second")(best.features)
+    # Among many look-alikes, the second stage may overlook the one with the question's very words.
+    asked = profile_of(query.text).terms
+    has_all = np.array([len(asked) > 1 and asked <= view.profile(each).terms for each in best.positions])
+    return _best_first(
+        best.positions, chances if query.plan.gathers else np.maximum(chances, best.first * has_all)
+    )

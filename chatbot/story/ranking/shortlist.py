@@ -59,10 +59,10 @@ class Shortlist:
         kept = np.union1d(best, np.flatnonzero(np.isin(pool.positions, [*probed, *matched])))
         kept = kept if query.plan.gathers else np.sort([*_varied(pool, kept[np.argsort(-chances[kept])])])
         self.positions = [pool.positions[at] for at in kept]
-        self._pool, self._kept, self._first = pool, kept, chances[kept]
+        self._pool, self._kept, self.first = pool, kept, chances[kept]
         self._encodings = view.encodings(self.positions)
         self._matches = match(self._asked, self._encodings)
-        first_odds = np.log(self._first + 1e-5) - np.log(1 + 1e-5 - self._first)
+        first_odds = np.log(self.first + 1e-5) - np.log(1 + 1e-5 - self.first)
         self._chances = sigmoid(0.6 * self._matches.log_odds + 0.4 * first_odds)
         parts = (
             self._match_features(1 / (1 + probe_places[kept])),
@@ -84,7 +84,7 @@ class Shortlist:
 
     def _match_features(self, probe_places: ArrayLike) -> Iterator[ArrayLike]:
         log_odds, *parts = self._matches
-        for score in (log_odds / 5, np.log(self._first + 1e-4) / 5, np.log(self._chances + 1e-4) / 5):
+        for score in (log_odds / 5, np.log(self.first + 1e-4) / 5, np.log(self._chances + 1e-4) / 5):
             yield from (score, score.max(), _places(score))
             yield score - np.logaddexp.reduce(5 * score) / 5
         for part in parts:

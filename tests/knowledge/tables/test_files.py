@@ -148,6 +148,11 @@ def test_each_sheet_of_a_workbook_is_a_table(library, suffix):
     assert Skipped("is a total of other rows", 1, 7) in added.skipped
 
 
+def test_a_header_that_starts_with_a_number_sign_may_have_a_title_of_digits(table_in):
+    table = table_in("#,Episode,Timeslot,18-49\n1,Pilot,9:00 P.M.,1.0/3\n2,Pigs,9:00 P.M.,0.8/2\n")
+    assert rows_of(table)[0] == "#: 1; Episode: Pilot; Timeslot: 9:00 P.M.; 18-49: 1.0/3"
+
+
 def test_a_merged_label_belongs_to_each_of_its_rows_and_a_merged_amount_to_one(library):
     library.add(HERE / "merged.xlsx")
     assert rows_of(library.tables()[0]) == [
