@@ -166,7 +166,7 @@ def test_training_names_the_sets_that_the_data_folder_lacks(command, tmp_path):
         run = command("train", name, "--data", tmp_path, "--out", tmp_path / "out")
         assert (run.returncode, run.stderr.count("\n")) == (2, 1)
         assert " lacks " in run.stderr and "squad/" not in run.stderr
-    assert "lacks fairytaleqa/fairytaleqa.tar.gz;" in run.stderr
+    assert " fairytaleqa/fairytaleqa.tar.gz, " in run.stderr
     assert not (tmp_path / "out").exists()
 
 
