@@ -16,7 +16,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import count, islice
 from multiprocessing.connection import Connection
@@ -97,7 +97,11 @@ def remembering(home: Path, first_number: int = 0) -> Iterator[None]:
     chat = Chat(home=home)
     chat.throwaway().tell(sentence(0))  # It loads the models.
     client = Client(server_for(chat, read_only=False))
-    with start_blocking_portal() as portal, portal.wrap_async_context_manager(client):
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(client),
+        suppress(GeneratorExit),
+    ):
         for first in count(first_number, FACTS_IN_A_MESSAGE):
             yield
             text = " ".join(map(sentence, range(first, first + FACTS_IN_A_MESSAGE)))
