@@ -51,9 +51,8 @@ def in_period(view: View, period: Period, looks_back: bool = False, routines: bo
         later = confirmed_successor(view, fact)
         if later is None or looks_back and view.fact(later).told.date() > day:
             found.setdefault(fact, False)
-        elif _recurs(view, fact) and not _recurs(
-            view, later
-        ):  # "at ten from now on" leaves the day as it was
+        elif _recurs(view, fact) and not _recurs(view, later):
+            # "At ten from now on" leaves the day as it was.
             found |= {fact: True, later: False}
         elif not any(each.when for each in view.mentions([later])[0]):
             # "Make that four o'clock" means nothing alone.

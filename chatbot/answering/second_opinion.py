@@ -71,12 +71,10 @@ def second_opinion(reader: Reader, lookup: Lookup, first: Finding) -> Opinions |
         return None
     span, chance = best_span(reading.spans)
     words = first.words[0].lower() if first.kind == "span" and first.words else None
-    backing = sum(
-        each
-        for other, each in reading.spans.items()
-        if words and (words in (text := other.text.lower()) or text in words)
-    )
-    agree = backing > 0 and words is not None and (words in span.text.lower() or span.text.lower() in words)
+    alike = {
+        other for other in reading.spans if words and (words in (text := other.text.lower()) or text in words)
+    }
+    backing, agree = sum(each for other, each in reading.spans.items() if other in alike), span in alike
     known, own = log_odds(reading.kinds["span"]), log_odds(first.proposal.confidence)
     signals = {
         "constant": 1.0,

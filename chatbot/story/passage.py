@@ -24,6 +24,7 @@ from chatbot.story.features import (
     rank_feature,
     revised_feature,
 )
+from chatbot.story.matcher import as_question
 from chatbot.story.ranking.retrievers import Chain, Query
 from chatbot.story.reader_config import ReaderConfig
 from chatbot.story.revisions import successors
@@ -91,7 +92,7 @@ class Layout:
         Of a long fact it shows the parts that bear on the question, or else a window from the token `start`.
         """
         config = self.config
-        asked = self.tokens(query.text.rstrip(" ?.!") + "?").part(0, config.most_question_tokens)
+        asked = self.tokens(as_question(query.text)).part(0, config.most_question_tokens)
         before = self.tokens(query.earlier).part(0, config.most_question_tokens) if query.earlier else None
         wanted = {**(before.spellings if before else {}), **asked.spellings}
         order = sorted(window, key=view.age)

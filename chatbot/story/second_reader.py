@@ -12,6 +12,7 @@ from chatbot.runtime.graphs import open_graph
 from chatbot.runtime.vectors import SubwordTable
 from chatbot.story.passage import Layout, Passage
 from chatbot.story.ranking.retrievers import Query
+from chatbot.story.ranking.scorer import sigmoid
 from chatbot.story.reader import Reading, likely_spans, span_scores
 from chatbot.story.reader_config import ReaderConfig
 from chatbot.story.slots import with_context
@@ -47,7 +48,7 @@ class SecondReader:
         (edges,) = self._graph.run(None, {"words": self._words.rows(passage.ids)[None]})[0]
         # It points at the first token to say that there is no answer.
         odds = edges[0].sum() - np.logaddexp.reduce(span_scores(passage, *edges.T), axis=None)
-        unknown = float(1 + np.tanh(odds / 2)) / 2
+        unknown = float(sigmoid(odds))
         return Reading({"unknown": unknown, "span": 1 - unknown}, likely_spans(passage, edges, passage.facts))
 
     def read(self, view: View, query: Query, facts: Sequence[Position]) -> Reading:
