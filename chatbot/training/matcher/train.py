@@ -123,10 +123,15 @@ def train_matcher(data: Path, out: Path, **changes: Any) -> None:
             next_loss()
     quantize(model)
     groups = [
-        {"params": [weight], "speed": 2.0 if "head" in name else 0.3 if weight.dim() == 1 else 1.0}
+        {
+            "params": [weight],
+            "speed": 2.0 if "head" in name else 0.3 if weight.dim() == 1 else 1.0,
+            # The updates decay, so that what the encoder knew before is kept.
+            "weight_decay": recipe["decay"] * name.endswith((".up", ".down")),
+        }
         for name, weight in model.named_parameters()
     ]
-    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.98), fused=True)
+    optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     for own_steps, step in enumerate(resumed_steps(model, recipe["steps"], out), 1):
         for group in optimiser.param_groups:
             group["lr"] = recipe["rate"] * group["speed"] * min(own_steps / 20, 1 - step / recipe["steps"])

@@ -119,4 +119,11 @@ def earlier_place(story: Story, rng: random.Random) -> Story:
             if sum(where == other for _, other in own) == 1:
                 text = f"Where was {person} before the {where}?"
                 questions.append(Question(text, len(facts), "span", (answer,), ((after,), (before,))))
+        if (
+            len({where for _, where in own}) == len(own)
+            and not any(person in fact for fact in facts[: own[0][0]])
+            and rng.random() < 0.5
+        ):
+            text = f"Where was {person} before the {own[0][1]}?"
+            questions.append(Question(text, len(facts), hops=((own[0][0],),)))
     return Story(facts, tuple(questions))

@@ -26,7 +26,8 @@ class _WithChances(nn.Module):
 
 def export_story(data: Path, folder: Path) -> None:
     model, kinds, _ = load_adapter(folder / ADAPTER)
-    observe_inputs(model, mixture_for(data, kinds, random.Random(0), load_recipe("story")))
+    shares = load_recipe("story")["stages"][-1]["shares"]
+    observe_inputs(model, mixture_for(data, kinds, random.Random(0), shares))
     inputs = {
         "words": (torch.zeros(1, 9, WIDTH), {1: "tokens"}),
         "features": (torch.zeros(1, 9, FEATURE_COUNT).long(), {1: "tokens"}),

@@ -15,7 +15,8 @@ from chatbot.results import DONE, TO_DO
 from chatbot.training.story.stories import Kind, Question, Story, occurrences
 
 FOLDERS = ("lives", "notes", "chats")
-HARD = "[efg]-*"  # the files that have hardly any plain look-up
+# The files that have hardly any plain look-up, and those with the most lists and sums that change.
+SERIES = {"hard": "[efg]-*", "changing": "h-*"}
 _QUESTION = re.compile(r"(\w+) \| (.+?) = (.+?)(?: @ ([\d >]+))?")
 DATE_MARK = re.compile(r"\{([<>*~])([^{}]+)\}")
 _QUESTION_MARK = re.compile(r"([\[<])([^\[\]<>]+)[\]>]")

@@ -11,7 +11,7 @@ from chatbot.training.simulator import attribute_story, gathering_story, long_li
 from chatbot.training.story import noise, prose
 from chatbot.training.story.babi import babi_tasks, earlier_place, one_step
 from chatbot.training.story.general import GeneralQuestions
-from chatbot.training.story.lives import FOLDERS, HARD, as_story, read_lives
+from chatbot.training.story.lives import FOLDERS, SERIES, as_story, read_lives
 from chatbot.training.story.recasting import Recaster, new_names
 from chatbot.training.story.stories import UNASKED, Story
 from chatbot.training.story.written import (
@@ -76,7 +76,8 @@ class Stories:
         self._recaster = Recaster(self._babi, filler, rng)
         self.sources = {
             **{folder: Source(self._lives(folder), 0.0, 1.0, 0.12) for folder in FOLDERS},
-            **{f"hard {folder}": Source(self._lives(folder, HARD), 0.0, 1.0, 0.2) for folder in FOLDERS},
+            **{f"hard {folder}": Source(self._lives(folder, "hard"), 0.0, 1.0, 0.2) for folder in FOLDERS},
+            "changing lives": Source(self._lives("lives", "changing"), 0.0, 1.0, 0.15),
             "pronouns": Source(lambda: ("pronouns", self._recaster.with_pronouns()), 0.4, 1.0),
             "haystack": Source(lambda: ("haystack", self._recaster.haystack()), 0.0, 1.0),
             "written": Source(self._conversations("written", written), 0.22, 1.0, 0.5),
@@ -109,10 +110,10 @@ class Stories:
         )
         return lambda: (topic, next(single))
 
-    def _lives(self, folder: str, pattern: str = "*") -> Callable[[], tuple[str, Story]]:
+    def _lives(self, folder: str, series: str = "") -> Callable[[], tuple[str, Story]]:
         """A few of a life's questions at a time, so that a batch holds many lives."""
-        stories = [as_story(life) for life in read_lives(folder, False, pattern)]
-        topic = f"hard {folder}" if pattern == HARD else folder
+        stories = [as_story(life) for life in read_lives(folder, False, SERIES.get(series, "*"))]
+        topic = f"{series} {folder}".strip()
         parts = _cycle([(story, part) for story in stories for part in range(_PARTS)], self._rng)
 
         def draw() -> tuple[str, Story]:
@@ -151,10 +152,9 @@ class Stories:
         """Questions whose chain steps back in time, against the habit that the newest fact wins."""
         rng = self._rng
         if (roll := rng.random()) < 0.22:
-            story = self._recaster.unfamiliar(
-                1, earlier_place(rng.choice(self._babi[rng.choice([1, 2])]), rng)
-            )
-        elif roll < 0.34:
+            story = earlier_place(rng.choice(self._babi[rng.choice([1, 2])]), rng)
+            return "backward", self._recaster.unfamiliar(1, replace(story, questions=story.questions[-3:]))
+        if roll < 0.34:
             story = self._recaster.unfamiliar(2, rng.choice(self._babi[2]))
         else:
             story = rng.choice([tracking_story, tracking_story, attribute_story])(rng)

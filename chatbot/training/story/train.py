@@ -68,9 +68,9 @@ def _save_adapter(model: StoryModel, kinds: list[str], step: int, path: Path) ->
     path.with_suffix(".part").replace(path)
 
 
-def mixture_for(data: Path, kinds: list[str], rng: random.Random, recipe: Recipe) -> Mixture:
+def mixture_for(data: Path, kinds: list[str], rng: random.Random, shares: dict[str, float]) -> Mixture:
     maker = ExampleMaker(Layout(tokenizer_of(ENCODER), reader_config(ENCODER, MOST_FACT_TOKENS)), kinds, rng)
-    return Mixture(Stories(data, rng), maker, recipe["shares"], rng)
+    return Mixture(Stories(data, rng), maker, shares, rng)
 
 
 @torch.no_grad()
@@ -103,7 +103,7 @@ def _work(
 ) -> None:
     torch.set_num_threads(1)
     rng = random.Random(f"{recipe['seed']} {worker} {int(steps.sum())}")
-    mixture = mixture_for(data, kinds, rng, recipe)
+    mixture = mixture_for(data, kinds, rng, recipe["shares"])
     observe_inputs(model, mixture)
     quantize(model)
     optimiser, own_steps, seen = _optimiser(model), 0, 0
@@ -154,12 +154,26 @@ def _train(data: Path, out: Path, recipe: Recipe) -> None:
         raise ChatbotError("a training worker failed; run the command again to resume")
 
 
-def train_story(data: Path, out: Path, **changes: Any) -> None:
-    """`changes` replace settings of the recipe."""
+def _blend(path: Path, revision: str, share: float) -> None:
+    """Draws the adapter back towards the first, which keeps more of what that one knew."""
+    (model, kinds, step), first = load_adapter(path), _first_adapter(revision)[0]
+    for trained, old in zip(model.parameters(), first.parameters(), strict=True):
+        trained.data.lerp_(old.data, 1 - share)
+    _save_adapter(model, kinds, step, path)
+
+
+def train_story(data: Path, out: Path, steps: int | None = None, **changes: Any) -> None:
+    """The last stage ends at `steps`, if given. `changes` replace other settings of the recipe."""
     recipe = load_recipe("story") | changes
     torch.manual_seed(recipe["seed"])
     out.mkdir(parents=True, exist_ok=True)
     if not (out / PROGRESS).exists():
         _save_adapter(*_first_adapter(recipe["start"]), out / PROGRESS)
-    _train(data, out, recipe)
+    *earlier, last = recipe["stages"]
+    last = last | {"steps": steps or last["steps"]}
+    for stage in (*(each for each in earlier if each["steps"] < last["steps"]), last):
+        if load_adapter(out / PROGRESS)[2] < stage["steps"]:
+            _train(data, out, recipe | stage)
+            if "blend" in stage:
+                _blend(out / PROGRESS, recipe["start"], stage["blend"])
     (out / PROGRESS).replace(out / ADAPTER)
