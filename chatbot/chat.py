@@ -6,7 +6,7 @@ import copy
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
@@ -20,19 +20,17 @@ from chatbot.locations import user_home, user_path
 from chatbot.memory import (
     changes,
     corrections,
-    derived,
     facts,
     forgetting,
     history,
     origins,
     transcript,
-    undoing,
 )
 from chatbot.memory.clock import Clock, system_clock, with_zone
 from chatbot.memory.database import Database
-from chatbot.memory.index import WordIndex
 from chatbot.memory.names import DEFAULT_MEMORY, memory_names, memory_path
-from chatbot.memory.undoing import Act, Reversal
+from chatbot.memory.open_memory import OpenMemory
+from chatbot.memory.undoing import Act
 from chatbot.models import Answerer, Cutter, Models
 from chatbot.results import (
     Answer,
@@ -57,7 +55,6 @@ if TYPE_CHECKING:
     from chatbot.sources.importing import Request as ImportRequest
 
 PathLike = str | os.PathLike[str]
-_DERIVED_BATCH = 4096
 _MOST_COMPARED = 5
 
 
@@ -151,7 +148,7 @@ class Chat:
 
             return help_answer(asked, last.subject, self._database.path)
         self._models.answerer()
-        self._derive()
+        self._open.derive()
         return messages.answer(self._database, self._models, asked, self.now(), earlier)
 
     def accept(self, request: Request, answer: str | None = None) -> list[Fact]:
@@ -164,13 +161,12 @@ class Chat:
 
             return [self.store(correction_text(request.question, as_fact(answer or "")))]
         if request.change:
-            act = next((each for each in self._done if each.change_id == request.change), Act(request.change))
-            return list(self._undo(lambda _: act).removed)
+            return list(self._open.undo(self._keeping_tables_in_step(), request.change).removed)
         if not request.facts:
             raise ChatbotError(request.prompt)
         if request.note:
             return [self.store(request.note)]
-        with self._erasing() as db:
+        with self._open.erasing() as db:
             for fact in request.facts:
                 if facts.get(db, fact.id).text != fact.text:
                     raise ChatbotError(f"fact {fact.id} has changed since it was shown; ask again")
@@ -215,7 +211,7 @@ class Chat:
         if limit < 1:
             raise ChatbotError("the limit must be at least 1")
         wanted = as_fact(text)
-        with self._indexed() as memory:
+        with self._open.indexed(self.now()) as memory:
             return search(memory, wanted, limit, since, until)
 
     def agenda(self, first: date, last: date | None = None) -> list[Support]:
@@ -223,7 +219,7 @@ class Chat:
         from chatbot.answering.agenda import agenda
         from chatbot.dates.periods import Period
 
-        with self._indexed() as memory:
+        with self._open.indexed(self.now()) as memory:
             return agenda(memory, Period(first, last or first))
 
     def precedents(self, new: Sequence[Fact]) -> list[Precedent]:
@@ -232,7 +228,7 @@ class Chat:
             return []
         from chatbot.answering.precedents import precedents_of
 
-        with self._indexed() as memory:
+        with self._open.indexed(self.now()) as memory:
             return [each for fact in new for each in precedents_of(memory, fact)]
 
     def each_fact(self, words: str = "") -> Iterator[Fact]:
@@ -274,32 +270,32 @@ class Chat:
         with self._database.write() as db:
             fact = corrections.store(db, new)
             act = Act(changes.latest_id(db), facts.entry(db, fact.id).position)
-        self._changed(act)
+        self._open.changed(act)
         return fact
 
     def keep(self, line: int | None = None) -> Fact:
         """Stores one of `Reply.unstored` at the place where it was said; by default the latest."""
-        with self._change() as db:
+        with self._open.changing() as db:
             return corrections.keep(db, line)
 
     def edit(self, fact: int, text: str) -> Fact:
         """Rewords a fact. It keeps its id, place and date."""
-        with self._change() as db:
+        with self._open.changing() as db:
             return corrections.edit(db, fact, as_fact(text))
 
     def split(self, fact: int, at: str | int) -> list[Fact]:
         """Cuts a fact in two. `at` is the first words of the second part, or their character offset."""
-        with self._change() as db:
+        with self._open.changing() as db:
             return corrections.split(db, fact, at)
 
     def join(self, fact: int, other: int | None = None) -> Fact:
         """Makes one fact of two neighbours; `other` is by default the fact after."""
-        with self._change() as db:
+        with self._open.changing() as db:
             return corrections.join(db, fact, other)
 
     def forget(self, *ids: int) -> list[Fact]:
         """Erases facts from the disk for good, with their traces in the transcript and the input history."""
-        with self._erasing() as db:
+        with self._open.erasing() as db:
             return forgetting.forget(db, ids)
 
     def mentions(self, words: str) -> Mentions:
@@ -309,7 +305,7 @@ class Chat:
 
     def forget_words(self, words: str) -> Mentions:
         """Erases for good every fact, question and typed line that has all the words, as whole words."""
-        with self._erasing() as db:
+        with self._open.erasing() as db:
             return forgetting.forget_words(db, words)
 
     def undo(self, *, own: bool = False) -> Undone:
@@ -318,30 +314,11 @@ class Chat:
         With `own`, it takes back the latest thing that this chat did, even a message that stored nothing,
         and leaves alone what other chats and `follow` have done since.
         """
-        if own and not self._done:
-            raise ChatbotError("this chat has done nothing that can be undone")
-        return self._undo(lambda db: self._done.pop() if own else Act(changes.latest_id(db)))
-
-    def _undo(self, choose: Callable[[Connection], Act]) -> Undone:
-        with self._keeping_tables_in_step() as db:
-            act = choose(db)
-            reversal = undoing.undo(db, act)
-        self._done[:] = [
-            each for each in self._done if each.change_id is None or each.change_id != act.change_id
-        ]
-        self._undone.append(reversal)
-        self._derive_after_change()
-        return reversal.undone
+        return self._open.undo(self._keeping_tables_in_step(), own=own)
 
     def redo(self) -> Undone:
         """Does again what this chat last undid. That is held in the process only, until its next change."""
-        with self._keeping_tables_in_step() as db:
-            if not self._undone:
-                raise ChatbotError("there is nothing to redo")
-            act, redone = undoing.redo(db, self._undone.pop())
-        self._done.append(act)
-        self._derive_after_change()
-        return redone
+        return self._open.redo(self._keeping_tables_in_step())
 
     # Files
 
@@ -376,8 +353,7 @@ class Chat:
 
     def remove_source(self, path: PathLike) -> list[Fact]:
         """Erases a source's facts for good, or its table. The files are not touched."""
-        self._undone.clear()
-        with self._keeping_tables_in_step() as db:
+        with self._open.erasing(self._keeping_tables_in_step()) as db:
             return listing.remove(db, user_path(path))
 
     def follow(self, stop: threading.Event) -> Iterator[Imported]:
@@ -497,10 +473,14 @@ class Chat:
             other._models = self._models.over(other._library())
         return other
 
+    @property
+    def _database(self) -> Database:
+        return self._open.database
+
     def _use(self, memory: str | None) -> None:
-        self._database = Database(None if memory is None else memory_path(self.home, memory))
-        self._done: list[Act] = []
-        self._undone: list[Reversal] = []
+        self._open = OpenMemory(
+            None if memory is None else memory_path(self.home, memory), self._models.derive
+        )
 
     def _library(self) -> Library:
         from chatbot.knowledge.library import Library
@@ -508,45 +488,23 @@ class Chat:
         return Library(self.home, self._packs)
 
     def _receive(self, message: messages.Message) -> Reply:
-        reply, act = messages.receive(self._database, self._models, message, self._derive)
+        reply, act = messages.receive(self._database, self._models, message, self._open.derive)
         if reply.stored or reply.unstored:
-            self._did(act)
+            self._open.did(act)
         if not message.requests:
             return reply
         from chatbot.answering.requests import Offers
 
-        own_change = next((each.change_id for each in reversed(self._done) if each.change_id), None)
-        offers = Offers(self._database, self._models, message.at, own_change)
+        offers = Offers(self._database, self._models, message.at, self._open.own_change)
         return replace(reply, requests=tuple(map(offers.offer, message.requests)))
-
-    @contextmanager
-    def _indexed(self) -> Iterator[WordIndex]:
-        self._derive()
-        with self._database.long_read() as db:
-            yield WordIndex(db, self.now())
 
     def _import(self, request: ImportRequest) -> Imported:
         from chatbot.sources import importing
 
         imported, change_id = importing.run(self._database, request, self._models.cut, self._library)
-        if change_id and not request.automatic:
-            self._changed(Act(change_id))
-        elif change_id:
-            self._derive_after_change()
+        if change_id:
+            self._open.changed(None if request.automatic else Act(change_id))
         return imported
-
-    @contextmanager
-    def _change(self) -> Iterator[Connection]:
-        with self._database.write() as db:
-            yield db
-            act = Act(changes.latest_id(db))
-        self._changed(act)
-
-    @contextmanager
-    def _erasing(self) -> Iterator[Connection]:
-        with self._database.write() as db:
-            yield db
-            self._undone.clear()  # A redo must not bring the words back.
 
     @contextmanager
     def _keeping_tables_in_step(self) -> Iterator[Connection]:
@@ -559,30 +517,6 @@ class Chat:
                 self._library().remove_source(path)
             for path in after - before:
                 self._library().sync(path, encoding=listing.encoding_of(db, path), now=self.now())
-
-    def _changed(self, act: Act) -> None:
-        self._did(act)
-        self._derive_after_change()
-
-    def _did(self, act: Act) -> None:
-        self._done[:] = [*self._done[1 - changes.MOST_CHANGES :], act]
-        self._undone.clear()
-
-    def _derive_after_change(self) -> None:
-        # The change itself is saved. What fails here is tried again, and reported, before the next answer.
-        with suppress(ChatbotError):
-            self._derive()
-
-    def _derive(self) -> None:
-        """Fills the stale slots of derived data, computing them outside the write transaction."""
-        while True:
-            with self._database.read() as db:
-                stale = derived.stale(db, _DERIVED_BATCH)
-            if not stale:
-                return
-            slots = self._models.derive(stale)
-            with self._database.write() as db:
-                derived.fill(db, stale, slots)
 
     def _segments(self, message: str) -> list[Segment]:
         if not (segments := self.cut(message)):

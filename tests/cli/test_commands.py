@@ -99,7 +99,7 @@ def test_an_interrupt_while_a_library_loads_prints_nothing():
 
 @pytest.mark.parametrize(
     ("where", "status", "facts"),
-    [("chatbot.memory.changes.push", 130, 0), ("chatbot.chat.Chat._derive", 0, 1)],
+    [("chatbot.memory.changes.push", 130, 0), ("chatbot.memory.open_memory.OpenMemory.derive", 0, 1)],
 )
 def test_an_interrupted_import_exits_with_130_only_if_nothing_was_saved(tmp_path, where, status, facts):
     (export := tmp_path / "all.jsonl").write_text('{"text": "Bo left."}')
