@@ -27,6 +27,9 @@ def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> N
     def is_orphan(word: str) -> bool:
         return term_of(word) in terms and not index.holding(term_of(word), 1)
 
+    def has_own_date(fact: Fact) -> bool:
+        return not db.execute("SELECT 1 FROM entries WHERE told = ?", (fact.told.isoformat(),)).fetchone()
+
     def betrays(line: str) -> bool:
         words = {*words_of(line), *line.split()} | ({*words_of(printable(line))} if "\x1b" in line else set())
         suspects = (fact for word in words & by_longest_word.keys() for fact in by_longest_word[word])
@@ -36,5 +39,6 @@ def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> N
     transcript.erase_lines(db, lines)
     transcript.drop_empty_turns(db)
     history.erase_where(db, betrays)
-    # The unused part of an index page can keep a word's hash, and so betray a word that no fact has now.
-    texts.wipe_after_commit(db, for_good and any(map(is_orphan, informative(vocabulary))))
+    # The unused part of a page can keep a word's hash or a date, and so betray one that no fact has now.
+    is_telling = any(map(is_orphan, informative(vocabulary))) or any(map(has_own_date, gone))
+    texts.wipe_after_commit(db, for_good and is_telling)

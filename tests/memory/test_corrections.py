@@ -1,6 +1,7 @@
 import random
 import sqlite3
 from contextlib import closing, suppress
+from datetime import UTC, datetime, timedelta
 from functools import partial
 
 import pytest
@@ -125,6 +126,19 @@ def test_no_hash_of_a_forgotten_word_is_left_however_large_the_memory(home, monk
     disk = (home / "memories" / "default.sqlite").read_bytes()
     four_bytes = {word for fact in told for word in fact.text.split() if term_of(word) >= 1 << 24}
     assert {word for word in four_bytes if term_of(word).to_bytes(4) in disk} == kept & four_bytes
+
+
+def test_no_time_of_a_forgotten_fact_is_left_however_large_the_memory(home, monkeypatch):
+    monkeypatch.setattr("chatbot.memory.texts.ALWAYS_REBUILT_BYTES", 0)
+    chance = random.Random(0)
+    times = [datetime(2020, 1, 1, tzinfo=UTC) + timedelta(hours=n) for n in chance.sample(range(9999), 600)]
+    with Chat() as chat:
+        for told in times:
+            chat.store("Bo came by", told=told)
+        chat.forget(*chance.sample(range(1, 601), 300))
+        kept = {fact.told for fact in chat.facts()}
+    disk = on_disk(home)
+    assert {told for told in times if told.isoformat().encode() in disk} == kept
 
 
 STEPS = st.tuples(
