@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from chatbot.memory.index import WordIndex
     from chatbot.segmenter.network import Segment
 
+_READ_AHEAD = 8  # facts; more than that is a paste or an import, which must stay fast
+
 
 class Cutter(Protocol):
     def cut(self, text: str) -> list[Segment]: ...
@@ -42,6 +44,9 @@ class _ShippedAnswerer:
     def answer(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Verdict:
         self._ensemble.knowledge.refresh()
         return self._ensemble.answer(question, memory, earlier)
+
+    def read_ahead(self, facts: Sequence[Fact]) -> None:
+        self._ensemble.story.read_ahead(facts)
 
     def over(self, library: Library) -> _ShippedAnswerer:
         other = copy.copy(self)
@@ -91,6 +96,8 @@ class Models:
         """A slot of `memory.derived` for each fact."""
         from chatbot.story.slots import derive
 
+        if isinstance(self._answerer, _ShippedAnswerer) and len(facts) <= _READ_AHEAD:
+            self._answerer.read_ahead(facts)
         return derive(facts)
 
     def is_reply(self, statement: str) -> bool:

@@ -52,7 +52,7 @@ def of_questions(life: Life, layout: Layout) -> Checks:
         yield "A question gets its plan", plan_of(query.text, query.asked.date()).kind == query.plan
     for asked in Asked.all_of(as_story(life), life.name):
         for depth, wanted in enumerate(asked.hops):
-            ranked = for_hop(asked.view, asked.query, asked.hops[:depth], more=1)
+            ranked = for_hop(asked.view, asked.query, asked.hops[:depth])
             window = next(windows(asked.view, asked.query, ranked, asked.hops[:depth], layout.size), {})
             kind = "gathering" if asked.question.plan in (*GATHERED, "about") else "look-up"
             yield f"A {kind}'s supports are all nominated", ranked.keys() >= set(wanted)

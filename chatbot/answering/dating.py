@@ -61,7 +61,7 @@ def dated_by(view: View, span: Span, must_be_a_date: bool) -> Dated | None:
     shift = len(text) - len(fact.text)
     for each in view.mentions([span.fact])[0]:
         start, end = each.start + shift, each.end + shift
-        if start < span.end and span.start < end:
+        if span.start < end and (start < span.end or _AHEAD.search(plain(text[span.start : start]))):
             around = text[span.start : start], text[end : span.end].rstrip('.,;"”')
             return Dated(each.when, told, text[start:end], *around) if each.when else None
     when = (

@@ -27,7 +27,7 @@ _PLANS_OF_KIND = {
     "nothing": ("list", "get"),
 }
 _CLEAR = 0.88
-_BEYOND_DOUBT = 0.9
+_BEYOND_DOUBT = 0.8
 _PLAN_DOUBT = 0.005  # the reader has seen the facts, and may overrule the plan
 
 
@@ -116,6 +116,8 @@ class Lookup:
         if chance > _CLEAR and items and kind == "nothing":
             kind = "list"
         if chance > _CLEAR and items and kind.isdigit() and int(kind):  # counting beats the reader's guess
+            kind = "count"
+        if kind == "list" and self.query.plan.kind == "count":
             kind = "count"
         if kind == "list":
             # In a story, the facts that ended an item are chosen too; a note has been chosen for its item.

@@ -1,4 +1,4 @@
-"""Asks the second reader where the first is in doubt about prose, and weighs the two answers."""
+"""Asks the second reader where the first is in doubt, and weighs the two answers."""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,9 +14,11 @@ from chatbot.story.reader import Reader, best_span
 from chatbot.story.revisions import successor
 from chatbot.story.slots import with_context
 
-_BEYOND_DOUBT, _WORTH_READING = 0.85, 0.02
+BEYOND_DOUBT, _WORTH_READING = 0.85, 0.02
 _PROSE_WORDS, _LONGEST = 13, 60
-_TOKEN_BUDGET, _MOST_FACTS = 250, 14
+# The first reader's chances between which it is in doubt. It is the better one on notes.
+_DOUBT_IN_PROSE, _DOUBT_IN_NOTES = (0, BEYOND_DOUBT), (0.15, 0.75)
+_TOKENS_OF_PROSE, _TOKENS_OF_NOTES, _MOST_FACTS = 250, 70, 14
 _SURELY_REVISED = 0.8
 
 
@@ -25,16 +27,22 @@ def _length(lookup: Lookup) -> float:
     return mean(min(lookup.view.profile(each).length, _LONGEST) for each in islice(lookup.trail.ranking, 4))
 
 
+def _is_prose(lookup: Lookup) -> bool:
+    return _length(lookup) >= _PROSE_WORDS
+
+
 def is_in_doubt(lookup: Lookup, first: Finding) -> bool:
-    best = max([*lookup.trail.ranking.values(), *lookup.trail.scores.values()], default=0)
-    asks_for_words = lookup.query.plan.chance("yn", "total", "diff", "mean") < 0.5
-    is_unsure = first.proposal.confidence < _BEYOND_DOUBT and not first.proposal.bridge
-    return asks_for_words and is_unsure and best > _WORTH_READING and _length(lookup) >= _PROSE_WORDS
+    plan, best = lookup.query.plan, max([*lookup.trail.ranking.values(), *lookup.trail.scores.values(), 0])
+    if best <= _WORTH_READING or first.proposal.bridge or plan.chance("yn", "total", "diff", "mean") >= 0.5:
+        return False
+    least, most = _DOUBT_IN_PROSE if _is_prose(lookup) else _DOUBT_IN_NOTES
+    return least <= first.proposal.confidence < most and (_is_prose(lookup) or not plan.gathers)
 
 
 def _facts_to_read(reader: Reader, lookup: Lookup) -> list[Position]:
     """The best that still hold. Each comes with the sentence before it, on which it may lean."""
-    view, trail, room = lookup.view, lookup.trail, _TOKEN_BUDGET
+    view, trail = lookup.view, lookup.trail
+    room = _TOKENS_OF_PROSE if _is_prose(lookup) else _TOKENS_OF_NOTES
     facts: list[Position] = []
     for place, fact in enumerate(islice(dict.fromkeys([*trail.facts, *trail.ranking]), _MOST_FACTS)):
         before = view.load(view.index.preceding(fact, 1)) if place < 2 else []
@@ -92,6 +100,7 @@ def second_opinion(reader: Reader, lookup: Lookup, first: Finding) -> Opinions |
         "length": math.log(_length(lookup) / _PROSE_WORDS),
         "answer length": math.log(len(span.text.split()) or 1),
     }
+    signals |= {f"notes {name}": (not _is_prose(lookup)) * value for name, value in signals.items()}
     read = {fact: Support.of(view.fact(fact), trail.scores.get(fact, 0)) for fact in facts}
     read[span.fact] = replace(read[span.fact], score=chance)
     leans_on = view.index.preceding(span.fact, 1) if view.profile(span.fact).refers_back else []

@@ -13,11 +13,13 @@ from chatbot.story.view import View
 
 _LONGEST_FITTED = 40  # words
 _MOST_FITTED = 6  # few of the fitted answers have more facts
+_ALL_NEEDED = ("known", "kind", "kind in the hop", "words", "ranker", "matcher")
 
 
 def _of_the_choice(trail: Trail) -> dict[str, float]:
     scores, chosen = [trail.scores[fact] for fact in trail.facts], set(trail.facts)
     passed_over = [score for fact, score in trail.scores.items() if fact not in chosen]
+    outranked = (chance for fact, chance in trail.ranking.items() if fact not in chosen)
     doubts = sorted(max(score, 1 - score) for score in trail.scores.values())[:_MOST_FITTED]
     return {
         "first support": log_odds(scores[0]),
@@ -26,7 +28,8 @@ def _of_the_choice(trail: Trail) -> dict[str, float]:
         "passed over": math.log(sum(passed_over) + 0.01),
         "every choice": sum(map(math.log, doubts)),
         "more": trail.more,
-        "ranker": log_odds(trail.ranked[trail.facts[0]]),
+        "ranker": log_odds(trail.ranking.get(trail.facts[0], 0)),
+        "ranker's rival": log_odds(max(outranked, default=0)),
         "hops": min(len(trail.chain) - 1, 2),
     }
 
@@ -60,6 +63,8 @@ def answer_signals(
         **_of_the_choice(trail),
         **_of_the_match(view, query, trail),
     }
+    # One unlikely step spoils an answer, however sure the others are, so these count as log chances too.
+    signals |= {f"{name}, log": -math.log1p(math.exp(-signals[name])) for name in _ALL_NEEDED}
     gathered = float(kind in GATHERED)
     return {
         **signals,

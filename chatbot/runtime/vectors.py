@@ -14,6 +14,11 @@ from chatbot.locations import CHECKPOINTS
 Floats = NDArray[np.float32]
 
 
+def sigmoid(log_odds: Floats) -> Floats:
+    chances: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chances
+
+
 class SubwordTable:
     """A tokenizer, and for each of its pieces an int8 row with a scale."""
 

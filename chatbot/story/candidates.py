@@ -1,6 +1,5 @@
 """Deals the ranked facts into windows: the few that the encoder reads at once."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 
 from chatbot.answering.plan import NUMERIC
@@ -19,6 +18,7 @@ _MOST_GATHERED_AT_ONCE, _GATHERING_BUDGET = 20, 280
 # A window closes once it has a few facts, if those left out of it have less than this chance between them.
 _FEW, _NEGLIGIBLE = 3, 0.04
 _CHEAP_TOKENS, _NEXT_TO_NOTHING = 56, 0.003  # a window as small as this closes later
+_FEW_ALONG_A_CHAIN = 10  # every hop must be right, and the ranker is less able there
 _WORTH_ITS_LENGTH = 0.05
 _MORE_ALONG_A_CHAIN = 60
 _MAY_REVISE = 0.12
@@ -37,16 +37,10 @@ def in_period(view: View, query: Query, ranked: Mapping[Position, float]) -> Win
     }
 
 
-def for_hop(view: View, query: Query, chain: Chain, more: float, reach: int | None = None) -> Window:
-    """The facts ranked for the next hop. `more` is the encoder's chance that the chain lacks one.
-
-    The ranker is too sure of itself along a chain, so its chances are flattened, and made to add up to that.
-    """
+def for_hop(view: View, query: Query, chain: Chain, reach: int | None = None) -> Window:
+    """The facts ranked for the next hop."""
     ranked = rank(view, query, chain, reach)
-    if not chain:
-        return in_period(view, query, ranked)
-    total = sum(map(math.sqrt, ranked.values())) + 1e-9
-    return {fact: max(chance, more * math.sqrt(chance) / total) for fact, chance in ranked.items()}
+    return ranked if chain else in_period(view, query, ranked)
 
 
 def _companions(view: View, query: Query, fact: Position, chance: float) -> Iterator[Position]:
@@ -68,18 +62,15 @@ def windows(
         return size(with_context(view.fact(fact)))
 
     budget += _MORE_ALONG_A_CHAIN * bool(chain)
+    few = _FEW_ALONG_A_CHAIN if chain else _FEW
     chained = {fact: 1.0 for hop in chain for fact in hop}
     waiting = dict(ranked)
     while waiting:
         window: Window = {}
         room, rest = budget - sum(map(tokens, chained)) // 2, sum(waiting.values())
         for fact, chance in waiting.items():
-            is_cheap = sum(map(tokens, window)) < _CHEAP_TOKENS
-            if (
-                len(window) >= most
-                or len(window) >= _FEW
-                and rest < (_NEXT_TO_NOTHING if is_cheap else _NEGLIGIBLE)
-            ):
+            little = _NEXT_TO_NOTHING if sum(map(tokens, window)) < _CHEAP_TOKENS else _NEGLIGIBLE
+            if len(window) >= most or len(window) >= few and rest < little:
                 break
             rest -= chance
             if (

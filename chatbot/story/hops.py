@@ -1,10 +1,11 @@
 """Hops over the memory until the model stops."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from chatbot.answering.calibration import log_odds, logistic
-from chatbot.answering.plan import NUMERIC
+from chatbot.answering.plan import GATHERED
 from chatbot.answering.proposal import Hop, Support
 from chatbot.memory.rows import Position
 from chatbot.story.candidates import Window, for_hop, windows
@@ -33,7 +34,6 @@ class Trail:
     chain: list[list[Position]] = field(default_factory=list)
     scores: dict[Position, float] = field(default_factory=dict)  # each fact's, when it was last weighed
     ranking: Window = field(default_factory=dict)  # the ranker's, for the first hop
-    ranked: Window = field(default_factory=dict)  # the ranker's chance for each chosen fact
     reading: Reading = Reading({}, {})  # the last hop's
     more: float = 1.0  # the chance that the chain lacks a fact
 
@@ -47,13 +47,14 @@ class Trail:
 
 
 def choice_signals(
-    query: Query, window: Window, scores: Mapping[Position, float], is_later_hop: bool
+    view: View, query: Query, window: Window, scores: Mapping[Position, float], is_later_hop: bool
 ) -> Iterator[tuple[Position, dict[str, float]]]:
     """What the chance that a hop takes a fact is a logistic function of.
 
     The encoder sees one window, and may favour its best fact however poor; the ranker has seen them all.
+    That matters less in a small memory.
     """
-    gathers = float(query.plan.gathers)
+    cases = {"": True, "later hop ": is_later_hop, "gathers ": query.plan.gathers, "small ": view.is_small}
     own, ranker = ({fact: log_odds(each[fact]) for fact in scores} for each in (scores, window))
     both = {fact: (own[fact] + ranker[fact]) / 2 for fact in scores}
     best, second = [*sorted(both.values(), reverse=True), log_odds(0), log_odds(0)][:2]
@@ -66,9 +67,7 @@ def choice_signals(
         }
         yield (
             fact,
-            signals
-            | {f"later hop {name}": is_later_hop * value for name, value in signals.items()}
-            | {f"gathers {name}": gathers * value for name, value in signals.items()},
+            {case + name: holds * value for case, holds in cases.items() for name, value in signals.items()},
         )
 
 
@@ -89,13 +88,13 @@ class Hopper:
         """The caller fills `weighed`. If much of it is wanted, the retrievers reach further."""
         view, query, chain = self._view, self._query, self._trail.chain
         for reach in dict.fromkeys((usual_reach(view, query), MOST_GATHERED)):
-            ranked = for_hop(view, query, chain, self._trail.more, reach)
+            ranked = for_hop(view, query, chain, reach)
             self._trail.ranking = self._trail.ranking if chain else ranked
             unseen = {fact: chance for fact, chance in ranked.items() if fact not in weighed}
             for window in windows(view, query, unseen, chain, self._encoder.layout.size):
                 # The first window is always read. Any other must be worth its pass.
                 best = max((unseen.get(fact, 0) for fact in window), default=0)
-                if (chain or weighed) and best < _WORTH_A_PASS:
+                if weighed and best < _WORTH_A_PASS:
                     break
                 yield window
                 if not any(weighed.get(fact, 0) > _LIKELY for fact in window):
@@ -104,8 +103,15 @@ class Hopper:
                 return
 
     def _level(self, weighed: Window, own: Mapping[Position, float]) -> None:
-        """Facts that differ only in their numbers go into a sum together, where the encoder wants each."""
+        """Facts of one form are gathered together, where the encoder wants each.
+
+        They differ only in their numbers or, if there are many, in a name.
+        """
         form = {fact: self._view.profile(fact).form for fact in weighed}
+        holders = Counter(word for words in form.values() for word in {*words})
+        for fact, words in form.items():
+            shared = tuple(word for word in words if holders[word] > 2 * _MANY)
+            form[fact] = shared if len(shared) >= max(len(words) - 2, 2) else words
         best: dict[tuple[str, ...], float] = {}
         for fact, score in weighed.items():
             best[form[fact]] = max(best.get(form[fact], 0), score)
@@ -114,7 +120,6 @@ class Hopper:
     def _hop(self) -> bool:
         trail, view, taken = self._trail, self._view, set(self._trail.facts)
         weighed: Window = {}
-        ranked: Window = {}
         wanted: list[Position] = []  # by the encoder, whatever the ranker says
         passes = []
         for window in self._windows(weighed):
@@ -126,10 +131,9 @@ class Hopper:
                 if fact not in taken
             }
             wanted += [fact for fact, score in own.items() if score > _MAY_HAVE_ENDED and fact not in wanted]
-            for fact, signals in choice_signals(self._query, window, own, bool(taken)):
+            for fact, signals in choice_signals(view, self._query, window, own, bool(taken)):
                 weighed[fact] = max(logistic(self._choice, signals), weighed.get(fact, 0))
-                ranked[fact] = max(window[fact], ranked.get(fact, 0))
-            if self._query.plan.chance("count", *NUMERIC) > _LIKELY:
+            if self._query.plan.chance(*GATHERED) > _LIKELY:
                 self._level(weighed, own)
             if not self._query.plan.gathers and sum(score > _LIKELY for score in weighed.values()) < _MANY:
                 break
@@ -159,7 +163,6 @@ class Hopper:
         if chosen:
             passage, scores = passes[0]
             trail.chain.append(chosen)
-            trail.ranked |= {fact: ranked[fact] for fact in chosen}
             trail.reading = reading_of(self._encoder, passage, scores, trail.facts)
             trail.more = max([scores.more, *(weighed[fact] for fact in order if fact not in chosen)])
         return bool(chosen)

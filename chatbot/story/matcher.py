@@ -1,7 +1,7 @@
 """Reads each text on its own, so that a question can be matched with many facts by meaning.
 
 A match is late interaction (Khattab and Zaharia 2020): each token of the one text finds its nearest in the
-other. A fact is read when it is first a candidate, which keeps telling fast, and is then remembered.
+other. Imported facts are read only once they are candidates, which keeps importing fast.
 """
 
 from collections.abc import Sequence

@@ -15,11 +15,13 @@ from chatbot.answering.second_opinion import is_in_doubt, second_opinion
 from chatbot.dates.periods import Period
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.index import WordIndex
+from chatbot.results import Fact
 from chatbot.story.encoder import Encoder
 from chatbot.story.follow_ups import query_of
 from chatbot.story.matcher import shipped_matcher
 from chatbot.story.ranking.retrievers import Query
 from chatbot.story.second_reader import shipped_second_reader
+from chatbot.story.slots import with_context
 from chatbot.story.view import View
 
 _SURE, _CLEAR = 0.5, 0.75
@@ -33,6 +35,10 @@ class StoryNetwork:
             matcher = beside.submit(shipped_matcher)
             self.encoder = Encoder(folder)
             matcher.result()
+
+    def read_ahead(self, facts: Sequence[Fact]) -> None:
+        """The matcher remembers what it has read, so the next question need not wait for it."""
+        shipped_matcher().encode_all([*map(with_context, facts)])
 
     def propose(self, question: str, memory: WordIndex, earlier: Sequence[Exchange] = ()) -> Proposal:
         view = View(memory)

@@ -10,15 +10,15 @@ from chatbot.memory.facts import SPACING
 from chatbot.memory.index import WordIndex
 from chatbot.memory.rows import Position
 from chatbot.results import TO_DO, Fact
-from chatbot.runtime.vectors import Floats
+from chatbot.runtime.vectors import Floats, sigmoid
 from chatbot.story.matcher import REVISES, match
 from chatbot.story.ranking.pool import columns, holding, share, word_similarity
-from chatbot.story.ranking.scorer import shipped_scorer, sigmoid
+from chatbot.story.revision_scorer import shipped_revision_scorer
 from chatbot.story.slots import FIRST, LAST, RECURS, TOLD
 from chatbot.story.view import View
 
 LIKELY = 0.5
-_WORTH_CONFIRMING = 0.03
+_WORTH_CONFIRMING, _LIKELY_BY_BOTH = 0.03, 0.4
 _MOST_RELATIVES = 10
 
 
@@ -85,8 +85,8 @@ def successors(view: View, fact: Position) -> dict[Position, float]:
         view.successors[fact] = {}
         if later := relatives(view, fact, later=True):
             profiles = [*map(view.profile, later)]
-            chances = shipped_scorer("revisions")(
-                pair_features(view, fact, later), [view.profile(fact)], profiles
+            chances = shipped_revision_scorer()(
+                pair_features(view, fact, later), view.profile(fact), profiles
             )
             view.successors[fact] = {later[at]: float(chances[at]) for at in np.argsort(-chances)}
     return view.successors[fact]
@@ -113,7 +113,7 @@ def confirm(view: View, fact: Position, others: Iterable[Position] = ()) -> dict
 def confirmed_successor(view: View, fact: Position) -> Position | None:
     if successor(view, fact, _WORTH_CONFIRMING):
         confirm(view, fact)
-    return successor(view, fact)
+    return successor(view, fact, _LIKELY_BY_BOTH)
 
 
 def replaced_by(memory: WordIndex, position: Position) -> list[Fact]:

@@ -9,10 +9,9 @@ import numpy as np
 from chatbot.locations import CHECKPOINTS
 from chatbot.memory.rows import Position
 from chatbot.runtime.graphs import open_graph
-from chatbot.runtime.vectors import SubwordTable
+from chatbot.runtime.vectors import SubwordTable, sigmoid
 from chatbot.story.passage import Layout, Passage
 from chatbot.story.ranking.retrievers import Query
-from chatbot.story.ranking.scorer import sigmoid
 from chatbot.story.reader import Reading, likely_spans, span_scores
 from chatbot.story.reader_config import ReaderConfig
 from chatbot.story.slots import with_context

@@ -18,6 +18,7 @@ from chatbot.text.words import term_of
 
 POSTINGS = 200
 _MOST_TERMS = 12
+_FEW_FACTS = 30
 _BATCH = 10_000
 _LONG_AGO = datetime(1000, 1, 1, tzinfo=UTC)
 
@@ -43,6 +44,10 @@ class View:
     @cached_property
     def slots(self) -> Slots:
         return Slots(self.index)
+
+    @cached_property
+    def is_small(self) -> bool:
+        return len(self.index.preceding(NEWEST, _FEW_FACTS)) < _FEW_FACTS
 
     def load(self, positions: Iterable[Position]) -> list[Position]:
         """Reads the facts, and returns those that were not struck out."""

@@ -5,7 +5,8 @@ import random
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from chatbot.answering.calibration import CALIBRATION, contested_signals, knowle
 from chatbot.answering.lookup import Finding, Lookup
 from chatbot.answering.plan import DATED, NUMERIC, OF_A_PERIOD
 from chatbot.answering.proposal import Proposal
-from chatbot.answering.second_opinion import Opinions, is_in_doubt, second_opinion
+from chatbot.answering.second_opinion import BEYOND_DOUBT, Opinions, is_in_doubt, second_opinion
 from chatbot.knowledge.library import Library
 from chatbot.knowledge.network import KnowledgeNetwork
 from chatbot.locations import CHECKPOINTS
@@ -36,6 +37,7 @@ from chatbot.training.story.prose import fairy_tale_stories, post_stories, squad
 from chatbot.training.story.sources import split, written_conversations
 from chatbot.training.story.stories import Question, Story
 from chatbot.training.story.written import CONVERSATIONS, PASSAGES
+from chatbot.training.workers import workers
 
 Case = tuple[dict[str, float], bool]
 
@@ -109,15 +111,15 @@ def _choice_cases(encoder: Encoder, asked: Asked) -> Iterator[Case]:
     for depth in range(len(hops) + 1):
         if depth == len(hops) and more < WORTH_ANOTHER_HOP:
             return
-        chain, wanted = hops[:depth], hops[depth] if depth < len(hops) else []
-        dealt = windows(view, query, for_hop(view, query, chain, more), chain, encoder.layout.size)
-        for window in islice(dealt, 1 + (query.plan.gathers and not chain)):
-            passage = encoder.layout.passage(view, query, window, chain)
+        before, wanted = hops[:depth], hops[depth] if depth < len(hops) else []
+        dealt = windows(view, query, for_hop(view, query, before), before, encoder.layout.size)
+        for window in islice(dealt, 1 + (query.plan.gathers and not before)):
+            passage = encoder.layout.passage(view, query, window, before)
             scores = encoder.score(passage)
             more = scores.more
             own = dict(zip(passage.facts, scores.facts.tolist(), strict=True))
-            own = {fact: score for fact, score in own.items() if not any(fact in hop for hop in chain)}
-            for fact, signals in choice_signals(query, window, own, bool(chain)):
+            own = {fact: score for fact, score in own.items() if not any(fact in hop for hop in before)}
+            for fact, signals in choice_signals(view, query, window, own, bool(before)):
                 if fact in wanted or fact not in asked.supports:
                     yield signals, fact in wanted
 
@@ -135,8 +137,13 @@ class _RememberingEncoder(Encoder):
         return self._scores[key]
 
 
+@cache
+def _encoder() -> Encoder:
+    return _RememberingEncoder()
+
+
 def _questions(stories: list[Story], stage: str) -> Iterator[Asked]:
-    asked = (each for story in tqdm(stories, stage) for each in Asked.all_of(story, stage))
+    asked = (each for story in tqdm(stories, stage, mininterval=10) for each in Asked.all_of(story, stage))
     return (
         each for each in asked if each.question.plan not in ("about", *OF_A_PERIOD) and each.question.told
     )
@@ -154,6 +161,13 @@ class Trial:
 
 def _with_own_chance(found: Finding, weights: dict[str, float]) -> Finding:
     return found.with_confidence(logistic(weights, found.signals) if found.signals else 0)
+
+
+def _opinions(encoder: Encoder, asked: Asked, choice: dict[str, float], found: Finding) -> Opinions | None:
+    if found.proposal.confidence >= BEYOND_DOUBT:
+        return None
+    lookup = Lookup(encoder, asked.view, asked.query, choice)
+    return second_opinion(shipped_second_reader(), lookup, found) if is_in_doubt(lookup, found) else None
 
 
 def _cases(trials: Iterable[tuple[Question, Finding]]) -> list[Case]:
@@ -178,35 +192,49 @@ def _ensemble_weights(trials: Sequence[Trial], web: Sequence[Trial]) -> dict[str
     }
 
 
+def _choices(stories: list[Story]) -> list[Case]:
+    return [case for asked in _questions(stories[::2], "choice") for case in _choice_cases(_encoder(), asked)]
+
+
+def _findings(stories: list[Story], choice: dict[str, float]) -> list[tuple[Question, Finding]]:
+    return [
+        (each.question, Lookup(_encoder(), each.view, each.query, choice).finding())
+        for each in _questions(stories, "confidence")
+    ]
+
+
+def _trials(stories: list[Story], choice: dict[str, float], findings: list[Finding]) -> list[Trial]:
+    with tempfile.TemporaryDirectory() as home:
+        propose = KnowledgeNetwork(Library(Path(home))).propose
+        return [
+            Trial(
+                each.question, found, _opinions(_encoder(), each, choice, found), propose(each.question.text)
+            )
+            for each, found in zip(_questions(stories, "second opinion"), findings, strict=True)
+        ]
+
+
+def _web_trials(data: Path, number: int) -> list[Trial]:
+    with tempfile.TemporaryDirectory() as home:
+        propose = KnowledgeNetwork(Library(Path(home))).propose
+        return [
+            Trial(Question(text, 0, answer=(*answers,)), Finding(Proposal("story")), None, propose(text))
+            for text, answers in islice(web_questions(data, held_out=True), number)
+        ]
+
+
 def train_calibration(data: Path, out: Path, **changes: Any) -> None:
     """`changes` replace settings of the recipe."""
     recipe = load_recipe("ensemble") | changes
-    encoder, stories = _RememberingEncoder(), [*held_out_stories(data, random.Random(recipe["seed"]), recipe)]
-    choices = [case for asked in _questions(stories, "choice") for case in _choice_cases(encoder, asked)]
-    choice = _fit(choices, {"encoder": 0.6, "ranker": 0.4})
-    findings = (
-        (each.question, Lookup(encoder, each.view, each.query, choice).finding())
-        for each in _questions(stories, "confidence")
-    )
-    story = _fit(_cases(findings), {})
-    with tempfile.TemporaryDirectory() as home:
-        knowledge, trials = KnowledgeNetwork(Library(Path(home))), []
-        for each in _questions(stories, "second opinion"):
-            lookup = Lookup(encoder, each.view, each.query, choice)
-            found = _with_own_chance(lookup.finding(), story)
-            opinions = (
-                second_opinion(shipped_second_reader(), lookup, found) if is_in_doubt(lookup, found) else None
-            )
-            trials.append(Trial(each.question, found, opinions, knowledge.propose(each.question.text)))
-        web = [
-            Trial(
-                Question(text, 0, answer=(*answers,)),
-                Finding(Proposal("story")),
-                None,
-                knowledge.propose(text),
-            )
-            for text, answers in islice(web_questions(data, held_out=True), recipe["web_questions"])
-        ]
-    weights = {"choice": choice, "story": story, **_ensemble_weights(trials, web)}
+    stories = [*held_out_stories(data, random.Random(recipe["seed"]), recipe)]
+    with workers() as (count, on_each):
+        shards = [stories[at::count] for at in range(count)]
+        choice = _fit([*chain(*on_each(_choices, shards))], {"encoder": 0.6, "ranker": 0.4})
+        findings = on_each(_findings, shards, [choice] * count)
+        story = _fit(_cases(chain(*findings)), {})
+        weighed = [[_with_own_chance(found, story) for _, found in shard] for shard in findings]
+        trials = [*chain(*on_each(_trials, shards, [choice] * count, weighed))]
+    both = _ensemble_weights(trials, _web_trials(data, recipe["web_questions"]))
     out.mkdir(parents=True, exist_ok=True)
-    (out / CALIBRATION).write_text(json.dumps(weights, indent=2) + "\n", encoding="utf-8")
+    weights = json.dumps({"choice": choice, "story": story, **both}, indent=2)
+    (out / CALIBRATION).write_text(weights + "\n", encoding="utf-8")

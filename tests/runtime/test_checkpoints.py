@@ -16,7 +16,7 @@ from chatbot.segmenter.network import Segmenter
 from chatbot.segmenter.tagger import Tagger
 from chatbot.story.encoder import Encoder
 from chatbot.story.matcher import Matcher
-from chatbot.story.ranking.scorer import Scorer
+from chatbot.story.ranking.trees import Trees
 from chatbot.story.second_reader import SecondReader
 
 FILES = [
@@ -31,7 +31,7 @@ FILES = [
     ("segmenter", "segmenter.onnx"),
     ("knowledge", "paths.onnx"),
     ("tagger", "tagger.onnx"),
-    ("ranker", "first.npz"),
+    ("ranker", "first.onnx"),
 ]
 LOADERS = {
     "story": Encoder,
@@ -42,7 +42,7 @@ LOADERS = {
     "knowledge": lambda folder: KnowledgeNetwork(None, folder),
     "ensemble": Calibration,
     "tagger": Tagger,
-    "ranker": lambda folder: Scorer(folder / "first.npz"),
+    "ranker": lambda folder: Trees(folder / "first.onnx"),
 }
 
 

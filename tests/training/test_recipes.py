@@ -65,17 +65,26 @@ def test_tagger(out, short_vocabulary):
 
 
 def test_ranker(data, out):
+    import onnx
+
+    from chatbot.story.ranking.trees import Trees
     from chatbot.training.ranker.train import train_ranker
 
-    recipe = load_recipe("ranker")
-    short = {name: recipe[name] | {"steps": 2, "lives": 1} for name in ("first", "second", "revisions")}
-    train_ranker(data, out, hops=dict.fromkeys(recipe["hops"], 2), **short)
-    for name in short:
-        with np.load(out / f"{name}.npz") as trained, np.load(CHECKPOINTS / f"ranker/{name}.npz") as shipped:
-            assert {key: trained[key].shape for key in trained} == {
-                key: shipped[key].shape for key in shipped
-            }
-            assert all(np.isfinite(weights).all() for weights in trained.values())
+    recipe, stages = load_recipe("ranker"), ("first", "second")
+    train_ranker(
+        data,
+        out,
+        lives=dict.fromkeys(recipe["lives"], 1),
+        hops={name: dict.fromkeys(recipe["hops"][name], 2) for name in stages},
+        trees={name: recipe["trees"][name] | {"num_iterations": 2} for name in stages},
+        revisions=recipe["revisions"] | {"steps": 2},
+    )
+    for name in stages:
+        (shipped,) = onnx.load(CHECKPOINTS / f"ranker/{name}.onnx").graph.input
+        width = shipped.type.tensor_type.shape.dim[1].dim_value
+        assert 0 < Trees(out / f"{name}.onnx")(np.zeros((1, width))) < 1
+    with np.load(out / "revisions.npz") as trained, np.load(CHECKPOINTS / "ranker/revisions.npz") as shipped:
+        assert {key: trained[key].shape for key in trained} == {key: shipped[key].shape for key in shipped}
 
 
 def test_knowledge(data, out, home, monkeypatch):

@@ -57,7 +57,7 @@ def share_of_first_windows_with_their_supports():
     for make in (attribute_story, tracking_story) * 25:
         for asked in Asked.all_of(make(rng), ""):
             for depth, hop in enumerate(asked.hops):
-                ranked = for_hop(asked.view, asked.query, chain := asked.hops[:depth], more=1)
+                ranked = for_hop(asked.view, asked.query, chain := asked.hops[:depth])
                 window = next(windows(asked.view, asked.query, ranked, chain, lambda text: len(text) // 4))
                 held.append(set(hop) <= window.keys())
     return sum(held) / len(held)

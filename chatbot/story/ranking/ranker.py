@@ -5,10 +5,10 @@ import numpy as np
 from chatbot.memory.rows import Position
 from chatbot.runtime.vectors import Floats
 from chatbot.story.profiles import profile_of
+from chatbot.story.ranking.contest import Contest
 from chatbot.story.ranking.pool import Pool
 from chatbot.story.ranking.retrievers import MOST_GATHERED, Chain, Query
-from chatbot.story.ranking.scorer import shipped_scorer
-from chatbot.story.ranking.shortlist import Shortlist
+from chatbot.story.ranking.trees import shipped_trees
 from chatbot.story.view import POSTINGS, View
 
 REACH, GATHERING_REACH = 40, 64
@@ -33,20 +33,12 @@ def rank_quickly(
     """By the first stage alone, which needs no transformer."""
     if not view.recent or not (pool := Pool(view, query, chain, reach or usual_reach(view, query))).positions:
         return {}
-    return _best_first(pool.positions, shipped_scorer("first")(pool.features))
+    return _best_first(pool.positions, shipped_trees("first")(pool.features))
 
 
 def rank(view: View, query: Query, chain: Chain = (), reach: int | None = None) -> dict[Position, float]:
     """Best first. The chain's own facts are left out."""
     if not view.recent:
         return {}
-    best = Shortlist(view, query, chain, reach or usual_reach(view, query), shipped_scorer("first"))
-    if not best.positions:
-        return {}
-    chances = shipped_scorer("second")(best.features)
-    # Among many look-alikes, the second stage may overlook the one with the question's very words.
-    asked = profile_of(query.text).terms
-    has_all = np.array([len(asked) > 1 and asked <= view.profile(each).terms for each in best.positions])
-    return _best_first(
-        best.positions, chances if query.plan.gathers else np.maximum(chances, best.first * has_all)
-    )
+    found = Contest(view, query, chain, reach or usual_reach(view, query), shipped_trees("first"))
+    return _best_first(found.positions, shipped_trees("second")(found.features)) if found.positions else {}

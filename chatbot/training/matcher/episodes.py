@@ -15,11 +15,12 @@ from chatbot.story.matcher import as_question
 from chatbot.story.slots import behind
 from chatbot.training.story import prose
 from chatbot.training.story.lives import FOLDERS, Life, as_story, is_for_the_ranker, read_lives
-from chatbot.training.story.sources import split, written_conversations
+from chatbot.training.story.sources import Stories, split, written_conversations
 from chatbot.training.story.stories import Story
 from chatbot.training.story.written import CONVERSATIONS
 
 _QUESTIONS, _LOOK_ALIKES = 24, 1
+_SIMULATED, _LONGEST_SIMULATED = ("attributes", "tracking", "babi", "babi"), 30
 
 
 @dataclass(frozen=True)
@@ -107,10 +108,14 @@ def episodes(data: Path, shares: Mapping[str, float], rng: random.Random) -> Ite
             every = [episode for life in lives for episode in _of_life(life, rng)]
             yield from rng.sample(every, len(every))
 
+    sources = Stories(data, rng).sources
+    drawn = (sources[rng.choice(_SIMULATED)].draw()[1] for _ in count())
+    simulated = (story for story in drawn if story.questions and len(story.facts) <= _LONGEST_SIMULATED)
     streams = {
         "lives": of_lives(),
         "conversations": (_of_stories(rng.choices(conversations, k=3), rng) for _ in count()),
         "passages": (_of_stories([*map(rng.choice, passages)], rng) for _ in count()),
+        "simulated": (_of_stories([*islice(simulated, 3)], rng) for _ in count()),
     }
     while True:
         (source,) = rng.choices(list(shares), list(shares.values()))

@@ -1,9 +1,8 @@
-"""Fits the ranker's two scorers to gold supports, and the third to gold revisions. It takes minutes."""
+"""Fits the ranker's two stages to gold supports, and the scorer of revisions to marked ones."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import UTC
 from functools import partial
 from itertools import chain, count, islice
 from pathlib import Path
@@ -13,24 +12,23 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
-from chatbot.memory.index import WordIndex
 from chatbot.memory.rows import Position
 from chatbot.runtime.checksums import record
+from chatbot.story.ranking.contest import Contest
 from chatbot.story.ranking.pool import Pool
 from chatbot.story.ranking.ranker import usual_reach
 from chatbot.story.ranking.retrievers import Chain, Query
-from chatbot.story.ranking.scorer import Scorer
-from chatbot.story.ranking.shortlist import Shortlist
-from chatbot.story.revisions import pair_features, relatives
+from chatbot.story.ranking.trees import Trees
 from chatbot.story.view import View
-from chatbot.training.ranker.model import Group, fit
+from chatbot.training.ranker.revision_scorer import fit_revision_scorer
+from chatbot.training.ranker.trees import Candidates, fit_trees
 from chatbot.training.recipes import load_recipe
-from chatbot.training.story.asking import Asked, empty_memory, position_of, tell
+from chatbot.training.story.asking import Asked
 from chatbot.training.story.lives import FOLDERS, Life, as_story, is_for_the_ranker, read_lives
 from chatbot.training.story.mixture import drawn
 from chatbot.training.story.sources import Source, Stories
 
-Stage = Callable[[View, Query, Chain, int], Pool | Shortlist]
+Stage = Callable[[View, Query, Chain, int], Pool | Contest]
 
 
 def _doubted(query: Query, rng: random.Random) -> Query:
@@ -52,51 +50,26 @@ def _hops(
             yield asked.view, query, hops[:depth], hops[depth] if depth < len(hops) else []
 
 
-def _groups(questions: Iterable[Asked], stage: Stage, rng: random.Random) -> Iterator[Group]:
+def _candidates(questions: Iterable[Asked], stage: Stage, rng: random.Random) -> Iterator[Candidates]:
     for view, query, before, wanted in _hops(questions, rng):
         if (found := stage(view, query, before, usual_reach(view, query))).positions:
-            labels = np.isin(found.positions, wanted)
-            yield Group(found.features, labels, np.ones(len(labels), np.float32))
+            yield Candidates(found.features, np.isin(found.positions, wanted))
 
 
-def revision_groups(life: Life) -> Iterator[Group]:
-    with empty_memory() as db:
-        tell(db, as_story(life), 0, len(life.notes))
-        view = View(WordIndex(db, life.notes[-1].told.replace(tzinfo=UTC)))
-        revisers = {
-            (position_of(old), position_of(new))
-            for new, note in enumerate(life.notes)
-            for old in note.replaces
-        }
-        for fact in map(position_of, range(len(life.notes))):
-            if later := relatives(view, fact, later=True):
-                labels = np.array([(fact, other) in revisers for other in later])
-                # What replaces its replacement is as good a sign that it no longer holds.
-                revised = min((new for old, new in revisers if old == fact), default=0)
-                weights = np.array([(revised, other) not in revisers for other in later], np.float32)
-                profiles = [*map(view.profile, later)]
-                yield Group(
-                    pair_features(view, fact, later),
-                    labels,
-                    weights,
-                    [(view.profile(fact), each) for each in profiles],
-                )
-
-
-def stage_groups(
+def stage_candidates(
     stage: Stage,
     lives: Sequence[Life],
     sources: Mapping[str, Source],
     hops: Mapping[str, int],
     rng: random.Random,
-) -> list[Group]:
-    """All the questions of the lives, and so many hops from each other source."""
+) -> Iterable[Candidates]:
+    """For all the questions of the lives, and for so many hops from each other source."""
     of_lives = (each for life in lives for each in Asked.all_of(as_story(life), life.name))
     others = (
-        islice(_groups((each for _ in count() for each in drawn(sources[name], rng)), stage, rng), number)
+        islice(_candidates((each for _ in count() for each in drawn(sources[name], rng)), stage, rng), number)
         for name, number in hops.items()
     )
-    return [*tqdm(chain(_groups(of_lives, stage, rng), *others), "ranker", unit="hop", mininterval=10)]
+    return tqdm(chain(_candidates(of_lives, stage, rng), *others), "ranker", unit="hop", mininterval=10)
 
 
 def train_ranker(data: Path, out: Path, **changes: Any) -> None:
@@ -109,11 +82,14 @@ def train_ranker(data: Path, out: Path, **changes: Any) -> None:
     sources = Stories(data, rng).sources
     lives = [life for folder in FOLDERS for life in read_lives(folder, held_out=False)]
     rng.shuffle(lives)
-    first, second, revisions = (recipe[name] for name in ("first", "second", "revisions"))
-    marked = [life for life in lives if life.name.startswith("lives")][: revisions.get("lives")]
-    fit([group for life in marked for group in revision_groups(life)], out / "revisions.npz", revisions)
-    record(out)  # the second stage loads the shipped scorer of revisions, which this may have replaced
-    fit(stage_groups(Pool, lives[: first["lives"]], sources, recipe["hops"], rng), out / "first.npz", first)
-    unmatched = [*filter(is_for_the_ranker, lives)][: second.get("lives")]
-    stage = partial(Shortlist, first=Scorer(out / "first.npz"))
-    fit(stage_groups(stage, unmatched, sources, recipe["hops"], rng), out / "second.npz", second)
+    early, late = ([life for life in lives if is_for_the_ranker(life) == kept] for kept in (False, True))
+
+    def fit_stage(name: str, stage: Stage, own: list[Life]) -> Trees:
+        hops = stage_candidates(stage, own[: recipe["lives"][name]], sources, recipe["hops"][name], rng)
+        fit_trees(hops, out / f"{name}.onnx", recipe["trees"][name])
+        record(out)  # the next stage loads what this may have replaced
+        return Trees(out / f"{name}.onnx")
+
+    marked = [life for life in early if life.name.startswith("lives")]
+    fit_revision_scorer(marked[: recipe["lives"]["revisions"]], out, recipe["revisions"])
+    fit_stage("second", partial(Contest, first=fit_stage("first", Pool, early)), late)

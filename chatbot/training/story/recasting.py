@@ -16,6 +16,7 @@ _PEOPLE = dict.fromkeys(["Mary", "Sandra", "Julie"], "f") | dict.fromkeys(
 _OBJECTS = ["football", "apple", "milk"]
 _PLACES = ["bathroom", "bedroom", "garden", "hallway", "kitchen", "office", "cinema", "park", "school"]
 _LAST_PEOPLE_TASK = 14
+_HAYSTACK_QUESTIONS = 50
 
 
 def _words(name: str) -> list[str]:
@@ -77,14 +78,17 @@ class Recaster:
         return self.unfamiliar(2, Story(facts, (replace(question, hops=tuple(hops)),)))
 
     def haystack(self) -> Story:
-        """Many stories of like things, spread through far more prose. All are asked about at the end."""
+        """Many stories of like things, spread through far more prose. Some are asked about at the end."""
         rng, places = self._rng, self._rng.sample(self._places, 25)
-        objects = list(dict.fromkeys(thing for _ in range(8) for thing in self._look_alikes()))
+        side = rng.choice((3, 8, 16, 20))
+        grids = (self._look_alikes(side) for _ in range(1 + 70 // side**2))
+        objects = list(dict.fromkeys(thing for grid in grids for thing in grid))
         stories = [
             self._recast(self._drawn((1, 2, 2, 3, 5)), objects[start : start + 3], places)
-            for start in range(0, len(objects) - 2, 3)
+            for start in range(0, min(len(objects), 300) - 2, 3)
         ]
-        told = [(rng.random(), -1, 0, fact) for fact in rng.sample(self._filler, 1500)]
+        prose = rng.choices(self._filler, k=rng.choice((300, 3000, 12000)))
+        told = [(rng.random(), -1, 0, fact) for fact in prose]
         for number, story in enumerate(stories):
             start, length = rng.random(), rng.choice((0.05, 0.3, 1))
             times = sorted(start * (1 - length) + length * rng.random() for _ in story.facts)
@@ -97,7 +101,7 @@ class Recaster:
             replace(
                 last, told=len(told), hops=tuple(tuple(moved[number, at] for at in hop) for hop in last.hops)
             )
-            for number, last in enumerate(story.questions[-1] for story in stories)
+            for number, last in enumerate(story.questions[-1] for story in stories[:_HAYSTACK_QUESTIONS])
         )
         return Story(tuple(fact for *_, fact in sorted(told)), tuple(questions))
 
@@ -110,11 +114,12 @@ class Recaster:
     def _drawn(self, tasks: Sequence[int]) -> Story:
         return self._rng.choice(self._tasks[self._rng.choice(tasks)])
 
-    def _look_alikes(self) -> list[str]:
-        """Nine things, each of which shares a word with four others."""
+    def _look_alikes(self, side: int = 3) -> list[str]:
+        """Each of so many nouns with each of so many qualities."""
         rng = self._rng
-        nouns = rng.sample(sorted({thing.split()[-1] for thing in self._things}), 3)
-        return rng.sample([f"{each} {noun}" for each in rng.sample(self._qualities, 3) for noun in nouns], 9)
+        nouns = rng.sample(sorted({thing.split()[-1] for thing in self._things}), side)
+        things = [f"{each} {noun}" for each in rng.sample(self._qualities, side) for noun in nouns]
+        return rng.sample(things, len(things))
 
     def _recast(self, story: Story, objects: Sequence[str], places: Sequence[str]) -> Story:
         new = zip(_OBJECTS + _PLACES, [*objects, *self._rng.sample(places, len(_PLACES))], strict=True)
