@@ -138,7 +138,7 @@ def test_no_time_of_a_forgotten_fact_is_left_however_large_the_memory(home, monk
         chat.forget(*chance.sample(range(1, 601), 300))
         kept = {fact.told for fact in chat.facts()}
     disk = on_disk(home)
-    assert {told for told in times if told.isoformat().encode() in disk} == kept
+    assert {told for told in times if told.isoformat().lower().encode() in disk} == kept
 
 
 STEPS = st.tuples(
