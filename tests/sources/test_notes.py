@@ -295,3 +295,12 @@ def test_every_visible_word_reaches_a_passage_or_its_context(read, lines, name):
 def test_any_text_is_read_as_single_lines(read, text):
     for name in ("a.md", "a.txt"):
         assert all(each.text.isprintable() and each.line > 0 for each in read(text, name))
+
+
+@pytest.mark.xfail(strict=True, reason="the encoder looks for a chain through the fact that gives the alias")
+def test_a_question_may_use_a_notes_alias(models, tmp_path):
+    note = tmp_path / "Edith Marrow.md"
+    note.write_text("---\naliases:\n  - Skipper\n---\nEdith Marrow lives in Whitby.\n", encoding="utf-8")
+    with Chat(None, **models) as chat:
+        chat.import_files(note)
+        assert chat.ask("Where does Skipper live?").answer == "Whitby"
