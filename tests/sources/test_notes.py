@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chatbot import ChatbotError
+from chatbot import Chat, ChatbotError
 from chatbot.sources.notes import is_left_out, is_note, read_note
 from chatbot.sources.passages import LONGEST_PART
 
@@ -297,10 +297,13 @@ def test_any_text_is_read_as_single_lines(read, text):
         assert all(each.text.isprintable() and each.line > 0 for each in read(text, name))
 
 
-@pytest.mark.xfail(strict=True, reason="the encoder looks for a chain through the fact that gives the alias")
-def test_a_question_may_use_a_notes_alias(models, tmp_path):
-    note = tmp_path / "Edith Marrow.md"
-    note.write_text("---\naliases:\n  - Skipper\n---\nEdith Marrow lives in Whitby.\n", encoding="utf-8")
+MISLED = pytest.mark.xfail(strict=True, reason="the encoder prefers the fact that gives the alias")
+
+
+@pytest.mark.parametrize("name", ["Edith Marrow", pytest.param("Robert Quayle", marks=MISLED)])
+def test_a_question_may_use_a_notes_alias(models, tmp_path, name):
+    note = tmp_path / f"{name}.md"
+    note.write_text(f"---\naliases:\n  - Skipper\n---\n{name} lives in Whitby.\n", encoding="utf-8")
     with Chat(None, **models) as chat:
         chat.import_files(note)
         assert chat.ask("Where does Skipper live?").answer == "Whitby"
