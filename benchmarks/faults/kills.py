@@ -163,14 +163,18 @@ def noted_in(version: int) -> list[str]:
     return [noted(line) for line in range(version * FACTS_IN_A_NOTE, (version + NOTES) * FACTS_IN_A_NOTE)]
 
 
-def syncing(home: Path) -> Iterator[None]:
-    chat, folder = Chat(home=home), home.parent / "notes"
-    write_notes(folder, 0)
-    chat.import_files(folder)
+def syncing_versions(home: Path, source: Path, write: Callable[[Path, int], object]) -> Iterator[None]:
+    chat = Chat(home=home)
+    write(source, 0)
+    chat.import_files(source)
     for version in count(1):
         yield
-        write_notes(folder, version)
+        write(source, version)
         chat.sync_sources()
+
+
+def syncing(home: Path) -> Iterator[None]:
+    return syncing_versions(home, home.parent / "notes", write_notes)
 
 
 def check_syncing(home: Path, done: int) -> None:
@@ -204,13 +208,7 @@ def write_table(path: Path, version: int) -> None:
 
 
 def syncing_a_table(home: Path) -> Iterator[None]:
-    chat, table = Chat(home=home), home.parent / "parcels.csv"
-    write_table(table, 0)
-    chat.import_files(table)
-    for version in count(1):
-        yield
-        write_table(table, version)
-        chat.sync_sources()
+    return syncing_versions(home, home.parent / "parcels.csv", write_table)
 
 
 def table_versions(chat: Chat) -> list[int]:

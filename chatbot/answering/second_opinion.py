@@ -35,8 +35,9 @@ def is_in_doubt(lookup: Lookup, first: Finding) -> bool:
     plan, best = lookup.query.plan, max([*lookup.trail.ranking.values(), *lookup.trail.scores.values(), 0])
     if best <= _WORTH_READING or first.proposal.bridge or plan.chance("yn", "total", "diff", "mean") >= 0.5:
         return False
-    least, most = _DOUBT_IN_PROSE if _is_prose(lookup) else _DOUBT_IN_NOTES
-    return least <= first.proposal.confidence < most and (_is_prose(lookup) or not plan.gathers)
+    is_prose = _is_prose(lookup)
+    least, most = _DOUBT_IN_PROSE if is_prose else _DOUBT_IN_NOTES
+    return least <= first.proposal.confidence < most and (is_prose or not plan.gathers)
 
 
 def _facts_to_read(reader: Reader, lookup: Lookup) -> list[Position]:
@@ -100,7 +101,8 @@ def second_opinion(reader: Reader, lookup: Lookup, first: Finding) -> Opinions |
         "length": math.log(_length(lookup) / _PROSE_WORDS),
         "answer length": math.log(len(span.text.split()) or 1),
     }
-    signals |= {f"notes {name}": (not _is_prose(lookup)) * value for name, value in signals.items()}
+    in_notes = not _is_prose(lookup)
+    signals |= {f"notes {name}": in_notes * value for name, value in signals.items()}
     read = {fact: Support.of(view.fact(fact), trail.scores.get(fact, 0)) for fact in facts}
     read[span.fact] = replace(read[span.fact], score=chance)
     leans_on = view.index.preceding(span.fact, 1) if view.profile(span.fact).refers_back else []

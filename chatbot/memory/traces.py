@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 from functools import cache
+from itertools import chain
 from sqlite3 import Connection
 
 from chatbot.memory import history, texts, transcript
@@ -40,5 +41,5 @@ def erase_traces(db: Connection, gone: Collection[Fact], *, for_good: bool) -> N
     transcript.drop_empty_turns(db)
     history.erase_where(db, betrays)
     # The unused part of a page can keep a word's hash or a date, and so betray one that no fact has now.
-    is_telling = any(map(is_orphan, informative(vocabulary))) or any(map(has_own_date, gone))
-    texts.wipe_after_commit(db, for_good and is_telling)
+    orphans = chain(map(is_orphan, informative(vocabulary)), map(has_own_date, gone))
+    texts.wipe_after_commit(db, for_good and any(orphans))
